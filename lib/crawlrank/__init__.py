@@ -1,0 +1,3 @@
+"""Web archives to Parquet tables and search."""
+
+__all__: list[str] = []

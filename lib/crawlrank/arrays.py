@@ -1,0 +1,35 @@
+"""Array types, and the operations on runs of rows that NumPy lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+
+
+def run_starts(*keys: NDArray[Any]) -> Ints:
+    """Give the first row of each run of equal keys, in columns that are sorted together."""
+    changed = np.zeros(len(keys[0]), dtype=bool)
+    changed[:1] = True
+    for key in keys:
+        changed[1:] |= key[1:] != key[:-1]
+    return np.flatnonzero(changed)
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Join `arange(start, start + length)` for every pair."""
+    lengths = lengths.astype(np.int64, copy=False)
+    before = np.cumsum(lengths) - lengths
+    joined: Ints = np.repeat(starts.astype(np.int64, copy=False) - before, lengths) + np.arange(lengths.sum())
+    return joined
+
+
+def find(needles: Ints, ordered: Ints) -> tuple[Ints, Bools]:
+    """Give each needle's row in a sorted array, and whether it is there at all."""
+    if not len(ordered):
+        return np.zeros(len(needles), dtype=np.intp), np.zeros(len(needles), dtype=bool)
+    rows = np.minimum(np.searchsorted(ordered, needles), len(ordered) - 1)
+    return rows, ordered[rows] == needles
