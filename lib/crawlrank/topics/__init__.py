@@ -1,0 +1,1 @@
+"""Subjects: page vectors, given topics, discovered communities and their labels."""
