@@ -1,0 +1,95 @@
+"""Each page's neighbours, in Arrow tables that can be used straight from memory-mapped files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from crawlrank.arrays import Bools, Ints, find, ranges
+
+Direction = Literal["in", "out"]
+
+SAME_SITE = 1
+NAVIGATION = 2
+
+ADJACENCY = pa.schema(
+    [
+        ("page_id", pa.int64()),
+        ("in_ids", pa.large_list(pa.int64())),
+        ("in_flags", pa.large_list(pa.uint8())),
+        ("out_ids", pa.large_list(pa.int64())),
+        ("out_flags", pa.large_list(pa.uint8())),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """One entry a link: `rows` says which of the pages asked for it belongs to, `ids` gives its other end."""
+
+    rows: Ints
+    ids: Ints
+    same_site: Bools
+    navigation: Bools
+
+
+@dataclass(frozen=True)
+class _Lists:
+    page_ids: Ints
+    offsets: Ints
+    ids: Ints
+    flags: Ints
+
+    @staticmethod
+    def of(batch: pa.RecordBatch, direction: Direction) -> "_Lists":
+        ids, flags = batch[f"{direction}_ids"], batch[f"{direction}_flags"]
+        return _Lists(*(array.to_numpy() for array in (batch["page_id"], ids.offsets, ids.values, flags.values)))
+
+    def locate(self, page_ids: Ints) -> tuple[Ints, Ints, Ints]:
+        """Give the rows of `page_ids` that are held here, and the start and length of their lists."""
+        places, held = find(page_ids, self.page_ids)
+        starts = self.offsets[places[held]]
+        return np.flatnonzero(held), starts, self.offsets[places[held] + 1] - starts
+
+
+class Adjacency:
+    """The followed links between pages, by either end. Nothing is copied from the tables until it is asked for."""
+
+    def __init__(self, parts: Sequence[pa.Table]) -> None:
+        batches = [batch for part in parts for batch in part.to_batches()]
+        self._lists = {way: [_Lists.of(batch, way) for batch in batches] for way in ("in", "out")}
+
+    def degrees(self, page_ids: Ints, direction: Direction) -> Ints:
+        """Count each page's neighbours. An unknown page has none."""
+        degrees = np.zeros(len(page_ids), dtype=np.int64)
+        for lists in self._lists[direction]:
+            rows, _, lengths = lists.locate(page_ids)
+            degrees[rows] = lengths
+        return degrees
+
+    def neighbours(self, page_ids: Ints, direction: Direction) -> Neighbours:
+        """List the pages that link to these ("in") or that these link to ("out"), by row and then by id."""
+        degrees = self.degrees(page_ids, direction)
+        firsts = np.cumsum(degrees) - degrees
+        ids, flags = np.empty(degrees.sum(), dtype=np.int64), np.empty(degrees.sum(), dtype=np.uint8)
+        for lists in self._lists[direction]:
+            rows, starts, lengths = lists.locate(page_ids)
+            stored, given = ranges(starts, lengths), ranges(firsts[rows], lengths)
+            ids[given], flags[given] = lists.ids[stored], lists.flags[stored]
+        owners = np.repeat(np.arange(len(page_ids)), degrees)
+        return Neighbours(owners, ids, flags & SAME_SITE > 0, flags & NAVIGATION > 0)
+
+
+def adjacency_table(page_ids: Ints, incoming: pa.Table, outgoing: pa.Table) -> pa.Table:
+    """Lay out the links of some pages, whose ids are sorted. Links have source, target, same_site and navigation."""
+    columns = [*_listed(page_ids, incoming, "target", "source"), *_listed(page_ids, outgoing, "source", "target")]
+    return pa.table([page_ids, *columns], schema=ADJACENCY)
+
+
+def _listed(page_ids: Ints, links: pa.Table, own: str, other: str) -> list[pa.Array]:
+    links = links.sort_by([(own, "ascending"), (other, "ascending")])
+    offsets = np.append(np.searchsorted(links[own].to_numpy(), page_ids), len(links))
+    flags = links["same_site"].to_numpy() * SAME_SITE + links["navigation"].to_numpy() * NAVIGATION
+    return [pa.LargeListArray.from_arrays(offsets, row) for row in (links[other].to_numpy(), flags.astype(np.uint8))]

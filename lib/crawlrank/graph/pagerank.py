@@ -1,0 +1,28 @@
+"""PageRank (Brin and Page, 1998)."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from crawlrank.arrays import Floats
+from crawlrank.graph.convergence import DEFAULT_STOPPING, Progress, Stopping
+
+DAMPING = 0.85
+
+
+def pagerank(links: csr_array, stopping: Stopping = DEFAULT_STOPPING) -> tuple[Floats, Progress]:
+    """Give the share of time that a random surfer spends on each node. The shares add up to 1.
+
+    What does not flow along links, the whole score of dead ends included, is spread evenly.
+    The residual is the sum of the absolute changes.
+    """
+    size = links.shape[0]
+    leaving = links.sum(axis=1)
+    share = np.divide(DAMPING, leaving, out=np.zeros(size), where=leaving > 0)
+    incoming = links.T
+    scores = np.full(size, 1 / size)
+    progress = Progress(stopping)
+    while not progress.finished:
+        received = incoming @ (scores * share)
+        former, scores = scores, received + (1 - received.sum()) / size
+        progress = progress.after(np.abs(scores - former).sum())
+    return scores, progress
