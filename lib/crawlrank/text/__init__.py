@@ -1,0 +1,1 @@
+"""Words, stems and stop words: how pages and queries alike are analysed."""

@@ -1,0 +1,135 @@
+"""From a word to its term: accents are folded, then the stemmer of the page's language is applied."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Literal
+
+import regex
+import Stemmer
+
+from crawlrank.errors import CrawlrankError
+
+DEFAULT_STEMMER = "default"
+"""The stemmer of a page whose language needs no other than its script's usual one, or has none."""
+
+_USUAL_FOR_SCRIPT = {
+    "ARABIC": "arabic",
+    "ARMENIAN": "armenian",
+    "CYRILLIC": "russian",
+    "DEVANAGARI": "hindi",
+    "GREEK": "greek",
+    "LATIN": "english",
+    "TAMIL": "tamil",
+}
+_FOR_LANGUAGE = {
+    "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "eo": "esperanto", "es": "spanish",
+    "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish", "fr": "french", "ga": "irish",
+    "hu": "hungarian", "id": "indonesian", "it": "italian", "lt": "lithuanian", "nb": "norwegian", "ne": "nepali",
+    "nl": "dutch", "nn": "norwegian", "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian",
+    "sr": "serbian", "st": "sesotho", "sv": "swedish", "tr": "turkish", "yi": "yiddish",
+}  # fmt: skip
+_SCRIPTS_BESIDES_LATIN = {
+    "nepali": ("DEVANAGARI",),
+    "persian": ("ARABIC",),
+    "serbian": ("CYRILLIC", "LATIN"),
+    "yiddish": ("HEBREW",),
+}
+
+# Marks that writers leave out at will. Others make a letter of their own: й, Indic vowels, voiced kana.
+_optional_marks = regex.compile(
+    r"(?<=[\p{Latin}\p{Greek}\p{Hebrew}])\p{Mn}+|(?<=\p{Cyrillic})[\u0300\u0301]|(?<=е)\u0308|[\u0640\u064b-\u0652]"
+)
+_PLAIN_LETTERS = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe"})
+
+
+@dataclass(frozen=True)
+class Stemming:
+    """The choices that an index and its queries must share."""
+
+    english: Literal["snowball", "porter"] = "snowball"
+    russian: Literal["snowball", "lemmas"] = "snowball"
+
+
+def stemmer_for(lang: str | None) -> str:
+    """Name the stemmer for pages in a language, given as a code such as `de` or `pt-BR`."""
+    return _FOR_LANGUAGE.get((lang or "").partition("-")[0].lower(), DEFAULT_STEMMER)
+
+
+def fold_accents(word: str) -> str:
+    """Drop the accents that a reader might not type."""
+    if word.isascii():
+        return word
+    bare = _optional_marks.sub("", unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS) or word
+
+
+def stem_words(words: Sequence[str], stemmer: str, stemming: Stemming) -> list[str]:
+    """Give each word's term on a page with this stemmer. A word in a foreign script takes that script's usual one."""
+    terms = list(words)
+    rows_by_algorithm = defaultdict(list)
+    for row, word in enumerate(words):
+        rows_by_algorithm[_algorithm(word[0], stemmer)].append(row)
+    for algorithm, rows in rows_by_algorithm.items():
+        folded = [fold_accents(words[row]) for row in rows]
+        for row, word, stem in zip(rows, folded, _stem_function(algorithm, stemming)(folded), strict=True):
+            terms[row] = stem or word
+    return terms
+
+
+@lru_cache(maxsize=20_000)
+def query_terms(word: str, stemmers: tuple[str, ...], stemming: Stemming) -> Mapping[str, frozenset[str]]:
+    """Give the terms that a query word stands for, each with the stemmers of the pages that it may match.
+
+    A query is too short to have a language. So it is stemmed as every page was, and a page meets its own stem alone.
+    """
+    terms: dict[str, frozenset[str]] = {}
+    for stemmer in stemmers:
+        [term] = stem_words([word], stemmer, stemming)
+        terms[term] = terms.get(term, frozenset()) | {stemmer}
+    return terms
+
+
+def check_available(stemming: Stemming) -> None:
+    """Refuse a choice whose package is not installed."""
+    _stem_function("russian", stemming)
+
+
+@lru_cache(maxsize=50_000)
+def _algorithm(first_letter: str, stemmer: str) -> str | None:
+    script = unicodedata.name(first_letter, "").partition(" ")[0]
+    if stemmer != DEFAULT_STEMMER and script in _SCRIPTS_BESIDES_LATIN.get(stemmer, ("LATIN",)):
+        return stemmer
+    return _USUAL_FOR_SCRIPT.get(script)
+
+
+@cache
+def _stem_function(algorithm: str | None, stemming: Stemming) -> Callable[[list[str]], list[str]]:
+    if algorithm is None:
+        return list
+    if algorithm == "english" and stemming.english == "porter":
+        return _porter()
+    if algorithm == "russian" and stemming.russian == "lemmas":
+        return _russian_lemmas()
+    snowball: Callable[[list[str]], list[str]] = Stemmer.Stemmer(algorithm, maxCacheSize=0).stemWords
+    return snowball
+
+
+def _porter() -> Callable[[list[str]], list[str]]:
+    from nltk.stem.porter import PorterStemmer
+
+    porter = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)
+    return lambda words: [porter.stem(word) for word in words]
+
+
+def _russian_lemmas() -> Callable[[list[str]], list[str]]:
+    try:
+        from pymorphy3 import MorphAnalyzer
+    except ImportError:
+        raise CrawlrankError(
+            "terms.russian = lemmas needs a dictionary that is not installed: run pip install 'crawlrank[russian]'."
+        ) from None
+    dictionary = MorphAnalyzer()
+    return lambda words: [fold_accents(dictionary.parse(word)[0].normal_form) for word in words]
