@@ -1,0 +1,1 @@
+"""Answering queries from a finished corpus: query language, ranking models, folding and snippets."""

@@ -1,0 +1,121 @@
+"""The query language. Whatever is not valid syntax is text, so parsing cannot fail."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Literal
+
+from ada_url import URL
+
+Occur = Literal["should", "must", "not"]
+
+_TOKEN = re.compile(
+    r"""(?P<sign>[+-](?![\s+-]))?
+        (?:(?P<field>site|lang|title|after|before):(?=\S))?
+        (?:["“„«](?P<quoted>[^"“”„«»]*)["”“»] | (?P<bare>[^\s"“”„«»]+))""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?", re.ASCII)
+_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
+
+
+@dataclass(frozen=True)
+class Text:
+    """A run of the query without spaces, or one in quotes."""
+
+    text: str
+    quoted: bool = False
+    in_title: bool = False
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Texts joined by OR, and whether a page should, must or must not hold one of them."""
+
+    occur: Occur
+    options: tuple[Text, ...]
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A condition on a page's properties. A date is in ISO form."""
+
+    field: str
+    value: str
+    negated: bool = False
+
+
+@dataclass(frozen=True)
+class Query:
+    clauses: tuple[Clause, ...]
+    filters: tuple[Filter, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def plain_query(text: str) -> Query:
+    """Take all of `text` as words, whatever signs it holds."""
+    return Query((Clause("should", (Text(text),)),))
+
+
+def parse_query(text: str) -> Query:
+    items: list[Clause | None] = []
+    filters: list[Filter] = []
+    warnings: list[str] = []
+    for token in _TOKEN.finditer(" ".join(text.split())):
+        field, value = (token["field"] or "").lower(), token["bare"] or token["quoted"]
+        if token[0] == "OR":
+            items.append(None)
+        elif field in ("", "title"):
+            option = Text(value, quoted=token["bare"] is None, in_title=bool(field))
+            required = token["sign"] or option.quoted or option.in_title
+            items.append(Clause("not" if token["sign"] == "-" else "must" if required else "should", (option,)))
+        elif clean := _filter_value(field, value):
+            filters.append(Filter(field, clean, negated=token["sign"] == "-"))
+        else:
+            warnings.append(f"{field}: takes {_EXPECTED[field]}, so {token[0][:60]} was searched for as text.")
+            items.append(Clause("should", (Text(token[0]),)))
+    clauses = tuple(_join_options(items))
+    if items and not clauses and not filters:
+        return plain_query(text)
+    return Query(clauses, tuple(dict.fromkeys(filters)), tuple(dict.fromkeys(warnings)))
+
+
+def _join_options(items: list[Clause | None]) -> Iterator[Clause]:
+    """Join the clauses on both sides of each OR, which stands as None. An OR that joins nothing is dropped."""
+    held: Clause | None = None
+    joining = False
+    for item in items:
+        if item is None:
+            joining = True
+            continue
+        if held and joining and "not" not in (held.occur, item.occur):
+            held = replace(held if held.occur == "must" else item, options=held.options + item.options)
+        else:
+            if held:
+                yield held
+            held = item
+        joining = False
+    if held:
+        yield held
+
+
+_EXPECTED = {
+    "site": "a host such as example.org, without a path",
+    "lang": "a language code such as en",
+    "after": "a date such as 2008, 2008-04 or 2008-04-30",
+    "before": "a date such as 2008, 2008-04 or 2008-04-30",
+}
+
+
+def _filter_value(field: str, value: str) -> str | None:
+    with suppress(ValueError):
+        if field == "site":
+            address = URL(value if "://" in value else f"http://{value.lstrip('*.')}")
+            return address.hostname.removeprefix("www.").rstrip(".") if address.pathname == "/" else None
+        if field == "lang":
+            return found[1] if (found := _LANGUAGE.fullmatch(value.lower())) else None
+        if found := _DATE.fullmatch(value):
+            return datetime(int(found[1]), int(found[2] or 1), int(found[3] or 1), tzinfo=UTC).date().isoformat()
+    return None

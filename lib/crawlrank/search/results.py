@@ -1,0 +1,122 @@
+"""What a search answers. `model_dump_json()` is the form that `--json` and the HTTP API print.
+
+Titles, snippets, anchors and URLs are archived text: whoever shows them must escape them.
+"""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer
+
+# JavaScript rounds integers past 53 bits.
+PageId = Annotated[int, PlainSerializer(str, return_type=str, when_used="json")]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class PageRef(Record):
+    """Enough of a page to name it and link to it."""
+
+    page_id: PageId
+    url: str
+    title: str
+
+
+class ScorePart(Record):
+    """What one word, pair of words or property of the page adds to a score."""
+
+    name: str
+    score: float
+
+
+class Hit(PageRef):
+    """A page that matches, standing for its near-duplicates too when those are folded."""
+
+    score: float
+    captured_at: datetime
+    snippet: str = ""
+    highlights: tuple[tuple[int, int], ...] = ()
+    """Where the query's words are in the snippet: start and end in code points, ascending and apart."""
+    similar: tuple[PageRef, ...] = ()
+    """The matching near-duplicates folded under this hit, best first, 100 at most."""
+    similar_total: int = 0
+    explanation: tuple[ScorePart, ...] = ()
+    """Parts that add up to the score, if asked for."""
+
+
+class FacetValue(Record):
+    """A host or a language, and how many results have it."""
+
+    value: str
+    count: int
+
+
+class Facets(Record):
+    """The ten commonest hosts and languages among all results, as values for `site:` and `lang:`."""
+
+    hosts: tuple[FacetValue, ...] = ()
+    languages: tuple[FacetValue, ...] = ()
+
+
+class Results(Record):
+    """One page of hits."""
+
+    total: int
+    """How many hits there are in all; a folded group counts once."""
+    hits: tuple[Hit, ...]
+    facets: Facets | None = None
+    suggestion: str | None = None
+    """A respelling that has hits, for a query that has none."""
+    warnings: tuple[str, ...] = ()
+    """Sentences on any part of the query that was not taken as typed."""
+
+
+class Link(Record):
+    """The other end of a link from or to a page."""
+
+    page_id: PageId
+    url: str
+    anchor: str
+    captured: bool
+    """Whether the other end is a page of the corpus."""
+    nofollow: bool
+    navigation: bool
+
+
+class Ranks(Record):
+    """A page's row in `page_ranks`."""
+
+    authority: float
+    hub: float
+    pagerank: float
+    bow_tie: str
+
+
+class PageView(PageRef):
+    """All that the corpus knows of one page."""
+
+    host: str
+    lang: str | None
+    mime: str
+    captured_at: datetime
+    first_captured_at: datetime
+    word_count: int
+    text: str
+    """The main text, one block a line."""
+    file: str
+    record_offset: int
+    links_in: tuple[Link, ...]
+    """200 at most, navigation last."""
+    links_in_total: int
+    links_out: tuple[Link, ...]
+    """200 at most, navigation last."""
+    links_out_total: int
+    ranks: Ranks | None
+    """None until the graph stage has run."""
+    duplicates: tuple[PageRef, ...]
+    """The other pages of its group of near-duplicates, the canonical one first, 200 at most."""
+    duplicates_total: int
+    canonical_id: PageId | None
+    """The canonical page of its group, which may be itself."""
