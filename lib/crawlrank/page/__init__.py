@@ -1,0 +1,1 @@
+"""From the body of a record to a page: its address, main text, fields and links."""

@@ -1,0 +1,94 @@
+"""One body in, one page out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from w3lib.encoding import html_to_unicode
+
+from crawlrank.page.content import ContentKind
+from crawlrank.page.language import language_of
+from crawlrank.page.limits import Trimmed, within_limits
+from crawlrank.page.links import Links, gather_links, take_mentions
+from crawlrank.page.main_text import main_text
+from crawlrank.page.metadata import Metadata, read_metadata, robots_directives
+from crawlrank.page.render import plain_text
+from crawlrank.page.tidy import shorten
+from crawlrank.page.tree import parse_tree
+from crawlrank.page.urls import Address, address, resolve, resolver
+
+MAX_TITLE_LENGTH = 1_000
+MAX_FIELD_LENGTH = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """`text` has one block a line, and `heading_lines` counts those lines from 0.
+
+    `refresh` is where the page sends its reader at once. `trimmed` has a kind and a sentence for each limit it hit.
+    """
+
+    title: str
+    text: str
+    heading_lines: list[int]
+    heading_levels: list[int]
+    keywords: str
+    description: str
+    lang: str | None
+    published_at: datetime | None
+    modified_at: datetime | None
+    noindex: bool
+    base: str | None
+    links: Links
+    refresh: Address | None
+    trimmed: Trimmed
+
+
+def parse_page(
+    url: str,
+    body: bytes,
+    content_type: str | None,
+    kind: ContentKind,
+    *,
+    robots_header: str | None = None,
+    language_header: str | None = None,
+) -> Page:
+    """Read a page from any bytes. The two headers are X-Robots-Tag and Content-Language."""
+    own = address(url)
+    _, source = html_to_unicode(content_type, body, url=own.url if own else None)
+    trimmed: Trimmed = []
+    metadata, links, refresh = Metadata(), Links(), None
+    if kind == "text":
+        content = plain_text(source)
+    else:
+        tree = parse_tree(within_limits(source, trimmed).encode(errors="ignore"))
+        metadata = read_metadata(tree)
+        for script in tree.scripts:
+            script.decompose()
+        mentions = take_mentions(tree)
+        content, navigation = main_text(tree)
+        if own:
+            base = (metadata.base and resolve(own.url, metadata.base)) or own
+            if metadata.refresh_href:
+                mentions.append((0, metadata.refresh_href, "", False))
+                refresh = resolve(base.url, metadata.refresh_href) if metadata.refresh_seconds == 0 else None
+            links = gather_links(mentions, resolver(base), own.page_id, navigation, trimmed)
+    robots = robots_directives(metadata.robots, robots_header)
+    if "nofollow" in robots:
+        links.nofollow[:] = [True] * len(links)
+    text = "\n".join(content.lines)
+    return Page(
+        title=shorten(metadata.title, MAX_TITLE_LENGTH),
+        text=text,
+        heading_lines=content.heading_lines,
+        heading_levels=content.heading_levels,
+        keywords=shorten(metadata.keywords, MAX_FIELD_LENGTH),
+        description=shorten(metadata.description, MAX_FIELD_LENGTH),
+        lang=language_of(text, *metadata.languages, language_header),
+        published_at=metadata.published_at,
+        modified_at=metadata.modified_at,
+        noindex="noindex" in robots,
+        base=metadata.base,
+        links=links,
+        refresh=refresh,
+        trimmed=trimmed,
+    )

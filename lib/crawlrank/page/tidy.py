@@ -1,0 +1,20 @@
+"""Text as it is stored: single spaces, and no control or invisible characters."""
+
+import re
+
+# Control codes that are not white space, soft hyphens, zero-width and direction marks, and non-characters.
+_UNWANTED = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
+    "\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]"
+)
+
+
+def tidy(text: str) -> str:
+    """Make one clean line of `text`."""
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(_UNWANTED.sub("", line).split())
+
+
+def shorten(line: str, limit: int) -> str:
+    """Cut `line` to `limit` characters, between words if it has any."""
+    return line if len(line) <= limit else line[: limit + 1].rsplit(" ", 1)[0][:limit]
