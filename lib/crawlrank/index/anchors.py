@@ -1,0 +1,51 @@
+"""The texts of incoming links that are indexed with a page."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.arrays import Ints, find, run_starts
+
+LINK_COLUMNS = ("target_id", "source_id", "source_domain", "anchor", "nofollow", "navigation")
+
+MAX_ANCHORS = 256
+MAX_ANCHOR_CHARS = 200
+MAX_REPEATS_FROM_SITE = 4
+
+
+def incoming_anchors(page_ids: Ints, links: pa.Table) -> pa.ListArray:
+    """Give each page's anchors. `page_ids` ascend, and `links` are sorted by target and then source.
+
+    A site may say the same thing of a page `MAX_REPEATS_FROM_SITE` times, and once if it says so in its navigation.
+    Beyond `MAX_ANCHORS`, sites take turns, and each gives its different texts before its repeats.
+    """
+    pages, captured = find(links["target_id"].to_numpy(), page_ids)
+    has_text = pc.fill_null(pc.not_equal(links["anchor"], ""), False).to_numpy()
+    usable = captured & has_text & ~links["nofollow"].to_numpy()
+    links, pages = links.select(["source_domain", "anchor", "navigation"]).filter(usable), pages[usable]
+    sites, texts = _codes(links["source_domain"]), _codes(links["anchor"])
+
+    site_to_page = pages.astype(np.int64) << 32 | sites
+    navigation = links["navigation"].to_numpy()
+    repeat = _rank_within([site_to_page, texts], by=navigation)
+    kept = np.flatnonzero(repeat < np.where(navigation, 1, MAX_REPEATS_FROM_SITE))
+    turn = _rank_within([site_to_page[kept]], by=repeat[kept])
+    kept = kept[_rank_within([pages[kept]], by=turn) < MAX_ANCHORS]
+
+    anchors = pc.utf8_slice_codeunits(links["anchor"].take(kept), 0, MAX_ANCHOR_CHARS).combine_chunks()
+    offsets = np.searchsorted(pages[kept], np.arange(len(page_ids) + 1))
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), anchors)
+
+
+def _codes(column: pa.ChunkedArray) -> Ints:
+    codes: Ints = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode").indices.to_numpy()
+    return codes
+
+
+def _rank_within(groups: list[Ints], by: Ints) -> Ints:
+    """Number the rows of each group from 0, in the order of `by` and then of the rows."""
+    order = np.lexsort([by, *reversed(groups)])
+    starts = run_starts(*(group[order] for group in groups))
+    ranks = np.empty(len(order), dtype=np.int64)
+    ranks[order] = np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order)))
+    return ranks

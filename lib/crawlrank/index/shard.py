@@ -1,0 +1,118 @@
+"""Reading one shard of the index. Opening it loads nothing: every array is a view of the mapped file."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import zstandard
+
+from crawlrank.arrays import Bools, Ints, find
+from crawlrank.errors import CrawlrankError
+from crawlrank.index.layout import VERSION, Field, unpack
+from crawlrank.text.stems import Stemming
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column of few values: page i has `names[codes[i]]`. Names are sorted, and a missing value is ""."""
+
+    codes: Ints
+    names: list[str]
+
+
+class Shard:
+    """Pages are known by their ordinal, which follows `page_ids`; postings by their row, which a term gives."""
+
+    def __init__(self, packed: pa.Table) -> None:
+        about = {key.decode(): value.decode() for key, value in packed.schema.metadata.items()}
+        if about["version"] != str(VERSION):
+            raise CrawlrankError("The index was written by another version of crawlrank: run `crawlrank terms` again.")
+        self.number = int(about["shard"])
+        self.stemming = Stemming(about["english"], about["russian"])
+
+        self.pages = unpack(packed, "pages")
+        self.page_ids: Ints = self.pages["page_id"].to_numpy()
+        self.lengths: Ints = self.pages["lengths"].values.to_numpy().reshape(-1, len(Field))
+
+        terms, hashes = unpack(packed, "terms"), unpack(packed, "hashes")
+        self.terms: pa.StringArray = terms["term"]
+        self.term_starts: Ints = terms["start"].to_numpy()
+        self.term_stops: Ints = terms["stop"].to_numpy()
+        self.hashes: Ints = hashes["hash"].to_numpy()
+        self.hash_rows: Ints = hashes["term_row"].to_numpy()
+        self.spellings = unpack(packed, "spellings")
+
+        postings = unpack(packed, "postings")
+        self.ordinals: Ints = postings["page"].to_numpy()
+        self.tf: Ints = postings["tf"].values.to_numpy().reshape(-1, len(Field))
+        self.position_starts: Ints = postings["positions"].offsets.to_numpy()
+        self.positions: Ints = postings["positions"].values.to_numpy()
+
+    @classmethod
+    def open(cls, path: str) -> Self:
+        """Map a local file."""
+        try:
+            return cls(pa.ipc.open_file(pa.memory_map(path)).read_all())
+        except pa.ArrowInvalid:
+            raise CrawlrankError(f"The index file {path} is damaged: run `crawlrank terms` again.") from None
+
+    def postings_of(self, term_hash: int) -> tuple[int, int]:
+        """Give the first row and the end of a term's postings, or (0, 0)."""
+        at = bisect_left(self.hashes.data, term_hash)
+        if at == len(self.hashes) or self.hashes.item(at) != term_hash:
+            return 0, 0
+        row = self.hash_rows.item(at)
+        return self.term_starts.item(row), self.term_stops.item(row)
+
+    def term_rows(self, term_hashes: Ints) -> tuple[Ints, Bools]:
+        """Give each term's row in `terms`, and whether the shard has it at all."""
+        at, found = find(term_hashes, self.hashes)
+        at[found] = self.hash_rows[at[found]]
+        return at, found
+
+    def df(self, term_hashes: Ints) -> Ints:
+        """Give the number of this shard's pages that hold each term."""
+        rows, found = self.term_rows(term_hashes)
+        df = np.zeros(len(term_hashes), dtype=np.int64)
+        df[found] = self.term_stops[rows[found]] - self.term_starts[rows[found]]
+        return df
+
+    def value(self, column: str, ordinal: int) -> Any:
+        """Give one page's url, title, description, date or the like."""
+        return self.pages[column][ordinal].as_py()
+
+    def text(self, ordinal: int) -> str:
+        """Give a page's whole text."""
+        return zstandard.decompress(self.value("text", ordinal)).decode()
+
+    def passage(self, ordinal: int, first_place: int, last_place: int) -> tuple[str, int]:
+        """Give a stretch of a page's text that holds these places and little more, and the place of its first word."""
+        marks = self.pages["marks"][ordinal].values.to_numpy()
+        places, first_bytes = marks[0::2], marks[1::2]
+        start = max(bisect_left(places, first_place + 1) - 1, 0)
+        stop = bisect_left(places, last_place + 1)
+        with zstandard.ZstdDecompressor().stream_reader(self.value("text", ordinal)) as reader:
+            head = reader.read(first_bytes.item(stop) if stop < len(places) else -1)
+        return head[first_bytes.item(start) :].decode(), places.item(start)
+
+    @cached_property
+    def hosts(self) -> Coded:
+        return self._coded("host")
+
+    @cached_property
+    def domains(self) -> Coded:
+        return self._coded("domain")
+
+    @cached_property
+    def langs(self) -> Coded:
+        return self._coded("lang")
+
+    @cached_property
+    def stemmers(self) -> Coded:
+        return self._coded("stemmer")
+
+    def _coded(self, column: str) -> Coded:
+        return Coded(self.pages[column].indices.to_numpy(), self.pages[column].dictionary.to_pylist())
