@@ -1,0 +1,122 @@
+"""Undoing HTTP's transfer and content encodings. Crawlers often store a body decoded but keep the header."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from io import BytesIO
+
+import brotli
+from isal import igzip_lib
+
+from crawlrank.archive.codecs import GZIP, ZSTD, Codec, Member
+from crawlrank.archive.problem import CorruptError
+from crawlrank.archive.window import FileWindow
+
+_MAX_LAYERS = 4
+_PIECE_BYTES = 1 << 16
+_CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,256})?\r?\n")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_ZLIB_MAGIC = re.compile(rb"[\x08\x18\x28\x38\x48\x58\x68\x78]")
+_ZLIB = Codec("zlib", _ZLIB_MAGIC, partial(igzip_lib.IgzipDecompressor, flag=igzip_lib.DECOMP_ZLIB), 0)
+_RAW_DEFLATE = Codec("deflate", re.compile(b""), igzip_lib.IgzipDecompressor, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    data: bytes
+    #: The encoding that broke off or was damaged. The data is then what came before.
+    broken: str | None = None
+
+
+def decode(payload: bytes, encodings: Sequence[str], limit: int) -> Decoded:
+    """Undo `encodings`, listed in the order they were applied. Decompression stops soon after `limit` bytes."""
+    data, broken = payload, None
+    for encoding in reversed(encodings[-_MAX_LAYERS:]):
+        if data and (decoder := _DECODERS.get(encoding)):
+            layer = decoder(data, limit)
+            data, broken = layer.data, broken or layer.broken
+    return Decoded(data, broken)
+
+
+def _unchunk(data: bytes, limit: int) -> Decoded:
+    joined, position = bytearray(), 0
+    while match := _CHUNK_SIZE.match(data, position):
+        size = int(match[1], 16)
+        if size == 0:
+            # A text that merely starts with a line "0" goes on after it.
+            return Decoded(bytes(joined) if position or not data[match.end() :].strip() else data)
+        position = min(match.end() + size, len(data))
+        joined += data[match.end() : position]
+    if position == 0:
+        return Decoded(data)
+    rest = data[position:]
+    # Some crawlers leave out the closing chunk.
+    whole = rest.strip() in (b"", b"0") and bool(rest)
+    return Decoded(bytes(joined)) if whole else Decoded(bytes(joined) + rest, "chunked")
+
+
+def _inflate(codec: Codec, data: bytes, limit: int) -> Decoded:
+    window, output, offset = FileWindow(BytesIO(data), 0, len(data)), bytearray(), 0
+    try:
+        while True:
+            member = Member(window, codec, offset)
+            while not member.finished and len(output) <= limit:
+                # Small pieces at first, because the piece that fails is lost.
+                output += member.read(min(max(len(output) // 4, 512), _PIECE_BYTES))
+            offset = member.end
+            if member.cut or len(output) > limit or codec not in (GZIP, ZSTD) or not codec.magic.match(data, offset):
+                break
+    except CorruptError:
+        return Decoded(bytes(output), codec.name)
+    # Raw deflate has no magic and no checksum: only ending where the data ends shows that it was deflate.
+    stray = codec is _RAW_DEFLATE and member.finished and len(data) - offset > 8
+    return Decoded(bytes(output), codec.name if member.cut or stray else None)
+
+
+def _by_magic(data: bytes, limit: int) -> Decoded | None:
+    return next((_inflate(codec, data, limit) for codec in (GZIP, ZSTD) if codec.magic.match(data)), None)
+
+
+def _ungzip(data: bytes, limit: int) -> Decoded:
+    return _by_magic(data, limit) or Decoded(data)
+
+
+def _undeflate(data: bytes, limit: int) -> Decoded:
+    wrapped = _ZLIB_MAGIC.match(data) and int.from_bytes(data[:2]) % 31 == 0
+    return _by_magic(data, limit) or _unless_text(data, _inflate(_ZLIB if wrapped else _RAW_DEFLATE, data, limit))
+
+
+def _unbrotli(data: bytes, limit: int) -> Decoded:
+    if decoded := _by_magic(data, limit):
+        return decoded
+    decompressor, output, position = brotli.Decompressor(), bytearray(), 0
+    try:
+        while len(output) <= limit and not decompressor.is_finished():
+            piece = data[position : position + _PIECE_BYTES] if decompressor.can_accept_more_data() else b""
+            position += len(piece)
+            more = decompressor.process(piece, output_buffer_limit=_PIECE_BYTES)
+            if not piece and not more:
+                break
+            output += more
+    except brotli.error:
+        return _unless_text(data, Decoded(bytes(output), "brotli"))
+    whole = len(output) > limit or decompressor.is_finished()
+    return _unless_text(data, Decoded(bytes(output), None if whole else "brotli"))
+
+
+def _unless_text(data: bytes, decoded: Decoded) -> Decoded:
+    """Take a body that does not decompress as it is, if it was never compressed."""
+    if decoded.broken and (data.startswith((b"\xff\xfe", b"\xfe\xff")) or not _CONTROL_BYTE.search(data, 0, 512)):
+        return replace(decoded, data=data, broken=None)
+    return decoded
+
+
+_DECODERS: dict[str, Callable[[bytes, int], Decoded]] = {
+    "chunked": _unchunk,
+    "gzip": _ungzip,
+    "x-gzip": _ungzip,
+    "zstd": _ungzip,
+    "deflate": _undeflate,
+    "br": _unbrotli,
+}

@@ -1,0 +1,133 @@
+"""Telling what a file is from its content."""
+
+import re
+import zipfile
+from dataclasses import dataclass, replace
+from typing import IO
+
+from crawlrank.archive.codecs import CODECS, Codec, Member, with_dictionary
+from crawlrank.archive.framing import starts_record
+from crawlrank.archive.problem import CorruptError
+from crawlrank.archive.runs import Members
+from crawlrank.archive.syntax import SYNTAXES, WARC, Syntax
+from crawlrank.archive.window import FileWindow
+from crawlrank.archive.zips import ZIP_ERRORS, data_offset
+
+_HEAD_BYTES = 1 << 16
+#: How far into a file a sound record is looked for when its start is damaged.
+_SEARCH_BYTES = 1 << 20
+_LATER_WARC_RECORD = re.compile(rb"\r\n\r\nWARC/[01]\.\d+\r\n(?:WARC|Content)-")
+_WAT_RECORD = re.compile(rb'\r?\n\r?\n\{\s*"(?:Container|Envelope)"\s*:')
+_ZSTD_SKIPPABLE_FRAME = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")
+_OTHER_FILES = {
+    "a PDF": rb"%PDF-",
+    "a CDX index": rb" ?CDX |!meta |\S+ \d{14} [{h]",
+    "an HTML page": rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)",
+    "a Parquet file": rb"PAR1",
+    "a tar file": rb"(?s).{257}ustar",
+    "compressed with bzip2": rb"BZh\d1AY",
+    "compressed with xz": rb"\xfd7zXZ",
+    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8",
+    "a text file": rb"[^\x00-\x08\x0e-\x1a]+\Z",
+}
+WAT = "a WAT file, which holds metadata and no pages"
+
+
+@dataclass(frozen=True)
+class Part:
+    """A row of records: a whole file, or one WARC inside a WACZ."""
+
+    start: int
+    size: int
+    syntax: str
+    codec: str | None
+    splittable: bool
+    #: The name of the ZIP entry, if the ZIP itself has compressed it. `size` is then its size unzipped.
+    entry: str | None = None
+
+
+def identify(file: IO[bytes], size: int) -> tuple[Part, ...] | str:
+    """Return the parts of an archive, or for any other file what it is."""
+    window = FileWindow(file, 0, size)
+    if window.read(0, 4) == b"PK\x03\x04":
+        return _identify_zip(file)
+    part = _identify_part(window)
+    return part if isinstance(part, str) else (part,)
+
+
+def _identify_zip(file: IO[bytes]) -> tuple[Part, ...] | str:
+    parts = []
+    try:
+        with zipfile.ZipFile(file) as package:
+            for info in sorted(package.infolist(), key=lambda info: info.header_offset):
+                start = data_offset(file, info)
+                if info.compress_type == zipfile.ZIP_STORED and not info.flag_bits & 1:
+                    part, entry = _identify_part(FileWindow(file, start, info.file_size)), None
+                else:
+                    with package.open(info) as unzipped:
+                        part, entry = _identify_part(FileWindow(unzipped, 0, info.file_size)), info.filename
+                if isinstance(part, Part):
+                    parts.append(replace(part, start=start, entry=entry, splittable=part.splittable and not entry))
+                elif part != WAT and re.search(r"^archive/.*\.warc(\.gz)?$", info.filename) and info.file_size:
+                    # It is read all the same, so that its loss is reported.
+                    parts.append(Part(start, info.file_size, WARC.name, None, False, entry))
+    except ZIP_ERRORS:
+        return "a damaged or encrypted ZIP file"
+    return tuple(parts) or "a ZIP file with no WARC in it"
+
+
+def _identify_part(window: FileWindow) -> Part | str:
+    head = window.read(0, _HEAD_BYTES)
+    if not head:
+        return "empty"
+    codec = next((codec for codec in CODECS.values() if codec.magic.match(head)), None)
+    if _ZSTD_SKIPPABLE_FRAME.match(head):
+        codec = CODECS["zstd"]
+    first_member = None
+    if codec:
+        head, first_member = _decompress_head(window, with_dictionary(codec, window))
+    for syntax in SYNTAXES.values():
+        if starts_record(head, syntax):
+            if _is_wat(head):
+                return WAT
+            splittable = first_member is None or not _is_stream(first_member, syntax)
+            return Part(0, window.size, syntax.name, codec.name if codec else None, splittable)
+    other = next((name for name, pattern in _OTHER_FILES.items() if re.match(pattern, head)), None)
+    if other in (None, "a text file") and (part := _identify_damaged(window, codec, head)):
+        return part
+    return other or (f"a {codec.name} file of something else" if codec else "of an unknown kind")
+
+
+def _decompress_head(window: FileWindow, codec: Codec) -> tuple[bytes, bytes]:
+    """Return the start of the content, and the start of the first member that has any."""
+    pieces: list[bytes] = []
+    offset, missing = 0, _HEAD_BYTES
+    try:
+        while missing > 0 and offset < window.size and len(pieces) < 64:
+            member = Member(window, codec, offset)
+            pieces.append(member.read(missing))
+            offset, missing = member.end, missing - len(pieces[-1])
+    except CorruptError:
+        pass
+    return b"".join(pieces), next(filter(None, pieces), b"")
+
+
+def _is_stream(first_member: bytes, syntax: Syntax) -> bool:
+    return len(first_member) == _HEAD_BYTES and syntax.sure_start.search(first_member, 8) is not None
+
+
+def _is_wat(head: bytes) -> bool:
+    types = re.findall(rb"\nWARC-Type: *(\w+)", head)
+    return set(types) <= {b"warcinfo", b"metadata"} and _WAT_RECORD.search(head) is not None
+
+
+def _identify_damaged(window: FileWindow, codec: Codec | None, head: bytes) -> Part | None:
+    """Recognise an archive whose first record is damaged by one of its later ones."""
+    if _LATER_WARC_RECORD.search(head):
+        return Part(0, window.size, WARC.name, codec.name if codec else None, True)
+    stop = min(window.size, _SEARCH_BYTES)
+    for candidate in [codec] if codec else CODECS.values():
+        for syntax in SYNTAXES.values():
+            if Members(window, with_dictionary(candidate, window), syntax).find_run(0, stop) < stop:
+                return Part(0, window.size, syntax.name, candidate.name, True)
+    return None

@@ -1,0 +1,123 @@
+"""Reading one split: its records, and a problem for every byte that gave none."""
+
+import zipfile
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+
+from crawlrank.archive.codecs import CODECS, with_dictionary
+from crawlrank.archive.framing import Frame, read_frame
+from crawlrank.archive.problem import CorruptError, Problem, ProblemKind
+from crawlrank.archive.record import Record, build_record
+from crawlrank.archive.runs import Members, Run
+from crawlrank.archive.splits import Span, Split
+from crawlrank.archive.syntax import MAX_HEADER_BYTES, SYNTAXES
+from crawlrank.archive.window import FileWindow, matches
+from crawlrank.archive.zips import ZIP_ERRORS
+from crawlrank.storage import open_input
+
+MAX_BODY_BYTES = 32_000_000
+
+
+class SplitReader:
+    """Iterate for the records and problems of a split, in the file's order. Afterwards `span` is for `mend`."""
+
+    span: Span
+
+    def __init__(self, split: Split, max_body_bytes: int = MAX_BODY_BYTES) -> None:
+        self._split = split
+        self._syntax = SYNTAXES[split.part.syntax]
+        self._keep = max_body_bytes + MAX_HEADER_BYTES
+        # Positions count from the start of the part, and offsets from the start of the file.
+        self._base = split.part.start
+        self._position = 0
+
+    def __iter__(self) -> Iterator[Record | Problem]:
+        part = self._split.part
+        with ExitStack() as stack:
+            file = stack.enter_context(open_input(self._split.archive.source))
+            if part.entry is None:
+                yield from self._read(FileWindow(file, part.start, part.size))
+                return
+            try:
+                yield from self._read(
+                    FileWindow(stack.enter_context(zipfile.ZipFile(file).open(part.entry)), 0, part.size)
+                )
+            except ZIP_ERRORS as error:
+                detail = f"The ZIP entry {part.entry} is damaged ({error}); the rest of it was skipped."
+                yield Problem(self._base + self._position, None, ProblemKind.CORRUPT_MEMBER, detail)
+                self.span = Span(self._split.start, self._split.end)
+
+    def _read(self, window: FileWindow) -> Iterator[Record | Problem]:
+        split = self._split
+        start, end = split.start - self._base, split.end - self._base
+        codec = split.part.codec
+        members = Members(window, with_dictionary(CODECS[codec], window), self._syntax) if codec else None
+        if split.first is not None:
+            start = split.first - self._base
+        elif start > 0:
+            start = (
+                members.find_run(start, end) if members else next(matches(window, self._syntax.sure_start, start, end))
+            )
+        self._position = start
+        while self._position < end:
+            if members:
+                self._position = yield from self._read_run(members, self._position)
+            elif frame := read_frame(window, self._syntax, self._position, self._keep):
+                yield from _unpack(frame, self._base + frame.start, frame.end - frame.start)
+                self._position = frame.end
+            else:
+                self._position = window.size
+        self.span = Span(self._base + start, self._base + self._position)
+
+    def _read_run(self, members: Members, position: int) -> Generator[Record | Problem, None, int]:
+        """Yield what a run holds, and return where the next one starts."""
+        offset, run, kept = self._base + position, None, 0
+        # The latest record waits, with any stray bytes after it, until it is known whether its member is sound.
+        held: list[Frame] = []
+        try:
+            run, inner = Run(members, position), 0
+            while frame := read_frame(run, self._syntax, inner, self._keep):
+                if frame.header or len(held) > 1:
+                    for earlier in held:
+                        yield from _unpack(earlier, offset + earlier.start, earlier.end - earlier.start)
+                    kept, held = kept + len(held), []
+                held.append(frame)
+                inner = frame.end
+        except CorruptError as error:
+            broken = run.member.offset if run else position
+            end = members.find_run(broken + 1, self._split.part.size)
+            detail = f"Skipped {end - broken:,} bytes that are not sound {self._split.part.codec} ({error})."
+            if kept:
+                detail += " Records read from the start of this stream were kept, unchecked."
+            yield Problem(self._base + broken, None, ProblemKind.CORRUPT_MEMBER, detail)
+            return end
+        member = run.member
+        for frame in held:
+            if not kept and frame is held[0]:
+                yield from _unpack(frame, offset, member.end - position, member.cut)
+            else:
+                yield from _unpack(frame, offset + frame.start, frame.end - frame.start, member.cut)
+        if member.cut and not held:
+            yield Problem(self._base + member.offset, None, *_FILE_ENDS)
+        return member.end
+
+
+_FILE_ENDS = ProblemKind.CUT_OFF, "The file ends in the middle of its compressed data."
+
+
+def _unpack(frame: Frame, offset: int, length: int, file_ends: bool = False) -> Iterator[Record | Problem]:
+    fault = frame.fault
+    if file_ends and not (fault and fault[0] is ProblemKind.CUT_OFF):
+        fault = _FILE_ENDS
+    url = None
+    if frame.header:
+        fields, cut = frame.header.fields, fault is not None and fault[0] is ProblemKind.CUT_OFF
+        record = build_record(offset, length, fields, frame.block, frame.block_size, cut)
+        yield record
+        url = record.url
+        if record.captured_at is None:
+            stated = fields.get("warc-date")
+            detail = f"The date {stated[:40]!r} is impossible." if stated else "The record has no date."
+            yield Problem(offset, url, ProblemKind.BAD_DATE, detail)
+    if fault:
+        yield Problem(offset, url, *fault)

@@ -1,0 +1,133 @@
+"""One record of an archive, in the same terms whichever format it came in."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from crawlrank.archive.encodings import decode
+from crawlrank.archive.fields import canonical_digest, compute_digest, parse_date, unbracket
+from crawlrank.archive.problem import Problem, ProblemKind
+from crawlrank.archive.syntax import MAX_HEADER_BYTES, parse_fields
+
+__all__ = ["Body", "Problem", "ProblemKind", "Record", "build_record"]
+
+_STATUS_LINE = re.compile(rb"[\r\n \t]{0,8}(HTTP/\d(?:\.\d)?)(?:[ \t]+(\d{3})(?!\d))?", re.IGNORECASE)
+_MAX_INTERIM_RESPONSES = 8
+_TOKEN = re.compile(r"[\w-]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    data: bytes
+    #: Why `data` is not the whole body, unless the record itself is known to be truncated.
+    problem: Problem | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    offset: int
+    length: int
+    #: WARC's type, in lower case. An ARC record is a `response`, and an ARC file's header a `warcinfo`.
+    record_type: str
+    url: str | None
+    captured_at: datetime | None
+    status: int | None
+    #: As written: HTTP's, or the record's own where there is no HTTP header block.
+    content_type: str | None
+    #: Cut off by damage, or by the crawler.
+    truncated: bool
+    _fields: dict[str, str] = field(repr=False)
+    _http: list[tuple[str, str]] = field(repr=False)
+    _payload: bytes = field(repr=False)
+    _payload_size: int
+
+    @property
+    def record_id(self) -> str | None:
+        return unbracket(self._fields.get("warc-record-id"))
+
+    @property
+    def refers_to(self) -> str | None:
+        return unbracket(self._fields.get("warc-refers-to"))
+
+    @property
+    def refers_to_url(self) -> str | None:
+        return unbracket(self._fields.get("warc-refers-to-target-uri"))
+
+    @property
+    def refers_to_date(self) -> datetime | None:
+        return parse_date(self._fields.get("warc-refers-to-date"))
+
+    @property
+    def digest(self) -> str | None:
+        """The payload's digest as `algorithm:BASE32`: the stated one, or else the SHA-1 of a payload kept whole."""
+        stated = canonical_digest(self._fields.get("warc-payload-digest"))
+        if stated or self.record_type == "revisit" or len(self._payload) < self._payload_size:
+            return stated
+        return compute_digest(self._payload)
+
+    def header(self, name: str) -> str | None:
+        """Return the value of an HTTP header: the first, if there are several."""
+        return next(iter(self.headers(name)), None)
+
+    def headers(self, name: str) -> list[str]:
+        return _values(self._http, name.lower())
+
+    def body(self, limit: int) -> Body:
+        """Return the payload with its HTTP encodings undone, trimmed to `limit` bytes."""
+        content, transfer = self.header("content-encoding"), self.header("transfer-encoding")
+        if not content and (self.content_type or "").lower().startswith("text/"):
+            # Some crawlers drop the header and keep the compression. A false claim does no harm.
+            content = "gzip"
+        decoded = decode(self._payload, _TOKEN.findall(f"{content or ''},{transfer or ''}".lower()), limit)
+        if len(decoded.data) > limit or len(self._payload) < self._payload_size:
+            data = decoded.data[:limit]
+            detail = f"The body is too large; its first {len(data):,} bytes were kept."
+            return Body(data, Problem(self.offset, self.url, ProblemKind.BODY_TOO_LARGE, detail))
+        if decoded.broken and not self.truncated:
+            detail = f"The body's {decoded.broken} encoding is damaged; {len(decoded.data):,} bytes were kept."
+            return Body(decoded.data, Problem(self.offset, self.url, ProblemKind.CORRUPT_BODY, detail))
+        return Body(decoded.data)
+
+
+def build_record(offset: int, length: int, fields: dict[str, str], block: bytes, block_size: int, cut: bool) -> Record:
+    """Make a record from its header's fields and the start of its content."""
+    record_type = fields["warc-type"].lower()
+    content_type = fields.get("content-type")
+    holds_http = (content_type or "").lower().startswith("application/http")
+    status, http, start = _parse_http(block) if holds_http or record_type in ("response", "revisit") else (None, [], 0)
+    if start or holds_http:
+        content_type = next(filter(None, _values(http, "content-type")), None)
+    return Record(
+        offset,
+        length,
+        record_type,
+        unbracket(fields.get("warc-target-uri")),
+        parse_date(fields.get("warc-date")),
+        status,
+        content_type or None,
+        cut or "warc-truncated" in fields or "warc-segment-number" in fields,
+        fields,
+        http,
+        block[start:],
+        block_size - start,
+    )
+
+
+def _parse_http(block: bytes) -> tuple[int | None, list[tuple[str, str]], int]:
+    """Return the status, the headers and their end, passing over interim responses such as 100 Continue."""
+    status, start = None, 0
+    headers: list[tuple[str, str]] = []
+    for _ in range(_MAX_INTERIM_RESPONSES):
+        line = _STATUS_LINE.match(block, start)
+        if not line:
+            break
+        status = int(line[2]) if line[2] else None
+        headers, size = parse_fields(block[line.start(1) : line.start(1) + MAX_HEADER_BYTES])
+        start = line.start(1) + size
+        if status is None or status >= 200:
+            break
+    return status, headers, start
+
+
+def _values(headers: list[tuple[str, str]], name: str) -> list[str]:
+    return [value for key, value in headers if key.lower() == name]

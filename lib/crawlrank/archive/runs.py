@@ -1,0 +1,127 @@
+"""Compressed archives as a row of runs.
+
+A run is a member that starts with a record, and the members after it that do not. In an archive compressed by
+record each run is one member and one record; a single stream is one run. Runs are read independently of each other.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+from crawlrank.archive.codecs import Codec, Member
+from crawlrank.archive.framing import PEEK_BYTES, starts_record
+from crawlrank.archive.problem import CorruptError
+from crawlrank.archive.syntax import Syntax
+from crawlrank.archive.window import FileWindow, matches
+
+#: Members are decompressed in pieces of this size. No byte of a smaller member is used before its checksum is met.
+PIECE_BYTES = 1 << 22
+#: Going back further than a piece means decompressing the run again, which must not happen without end.
+MAX_REWINDS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    member: Member
+    piece: bytes
+
+
+class Members:
+    """The members of one compressed archive."""
+
+    def __init__(self, window: FileWindow, codec: Codec, syntax: Syntax) -> None:
+        self._window = window
+        self._codec = codec
+        self._syntax = syntax
+        self._peeked: Opened | None = None
+
+    def find_run(self, start: int, stop: int) -> int:
+        """Return the offset of the first member from `start` that begins with a record, or else `stop`."""
+        for offset in matches(self._window, self._codec.magic, start, stop):
+            member = Member(self._window, self._codec, offset, offset + self._codec.block_bytes)
+            try:
+                if offset < stop and starts_record(member.read(PEEK_BYTES), self._syntax):
+                    return offset
+            except CorruptError:
+                continue
+        return stop
+
+    def open(self, offset: int) -> Opened:
+        peeked, self._peeked = self._peeked, None
+        if peeked and peeked.member.offset == offset:
+            return peeked
+        member = Member(self._window, self._codec, offset)
+        return Opened(member, self.read(member))
+
+    def read(self, member: Member) -> bytes:
+        piece = member.read(PIECE_BYTES)
+        if member.cut and self.find_run(member.offset + 1, self._window.size) < self._window.size:
+            raise CorruptError("it runs on into the next")
+        return piece
+
+    def continuation(self, offset: int) -> Opened | None:
+        """Open the member at `offset` if it is sound and carries on the run before it."""
+        if offset >= self._window.size:
+            return None
+        try:
+            opened = self.open(offset)
+            if opened.member.cut or starts_record(opened.piece, self._syntax):
+                self._peeked = opened
+                return None
+            if not opened.member.finished:
+                # Were it damaged, it would take the sound record before it down too.
+                trial = Member(self._window, self._codec, offset)
+                while not trial.finished:
+                    self.read(trial)
+        except CorruptError:
+            return None
+        return opened
+
+
+class Run:
+    """A window on the decompressed bytes of one run. Reading raises CorruptError where a member is damaged."""
+
+    def __init__(self, members: Members, offset: int) -> None:
+        self._members = members
+        self._offset = offset
+        self._rewinds = 0
+        self._restart()
+
+    def _restart(self) -> None:
+        opened = self._members.open(self._offset)
+        #: The member being read, and in the end the run's last.
+        self.member = opened.member
+        self._pieces = deque([opened.piece])
+        self._start, self._stop = 0, len(opened.piece)
+        self._ended = False
+
+    def read(self, position: int, count: int) -> bytes:
+        if position < self._start:
+            self._rewinds += 1
+            if self._rewinds > MAX_REWINDS:
+                raise CorruptError("too many of its records state lengths that are far off")
+            self._restart()
+        while position + count > self._stop and not self._ended:
+            self._advance(position - PIECE_BYTES)
+        at = position - self._start
+        if len(self._pieces) == 1:
+            return self._pieces[0][at : at + count]
+        parts = []
+        for piece in self._pieces:
+            if at < len(piece) and at + count > 0:
+                parts.append(piece[max(at, 0) : at + count])
+            at -= len(piece)
+        return b"".join(parts)
+
+    def _advance(self, keep_from: int) -> None:
+        if not self.member.finished:
+            piece = self._members.read(self.member)
+        elif opened := self._members.continuation(self.member.end):
+            self.member, piece = opened.member, opened.piece
+        else:
+            self._ended = True
+            return
+        self._stop += len(piece)
+        # Small members are joined, so that a read looks through few pieces.
+        self._pieces.append(self._pieces.pop() + piece if len(self._pieces[-1]) < PIECE_BYTES // 16 else piece)
+        while self._start + len(self._pieces[0]) < min(keep_from, self._stop):
+            self._start += len(self._pieces.popleft())

@@ -1,0 +1,76 @@
+"""The record headers of WARC (ISO 28500) and of its forerunner ARC."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from io import BytesIO
+
+from warcio.statusandheaders import StatusAndHeadersParser
+
+MAX_HEADER_BYTES = 1 << 18
+BLANK_LINE = re.compile(rb"\n\r?\n")
+
+_PARSER = StatusAndHeadersParser([], verify=False)
+_WARC_VERSION = rb"[01]\.\d{1,2}[ \t]{0,8}\r{0,2}\n"
+_WARC_START = re.compile(rb"WARC/" + _WARC_VERSION + rb"[\w-]{1,64} ?:")
+# A URL may end in "/WARC/1.0", and a warcinfo record says "format: WARC/1.0".
+_SURE_WARC_START = re.compile(rb"WARC/(?<!/WARC/)" + _WARC_VERSION + rb"(?i:WARC-|Content-)")
+# URL, address, date, media type, five more fields in version 2, length. URLs and types do hold spaces.
+_ARC_LINE = (
+    rb"(?>([a-zA-Z][a-zA-Z0-9+.-]{1,15}:[^\s][^\n]{0,8192}?)"
+    rb" (?:\d{1,3}(?:\.\d{1,3}){3}|[0-9a-fA-F]{0,4}:[0-9a-fA-F:.]{2,40}|(?:-|[\w.-]{0,255})(?= \d{12,18} ))"
+    rb" (\S{1,32}) )(?:([^\n]{0,4096}) )?(-?\w{1,20})\r?\n"
+)
+_ARC_START = re.compile(_ARC_LINE)
+_ARC_2_FIELDS = re.compile(r" \d{3} \S+ \S+ \d+ \S+$")
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    #: WARC's named fields, with names in lower case. An ARC header is given in the same terms.
+    fields: dict[str, str]
+    size: int
+
+
+@dataclass(frozen=True)
+class Syntax:
+    name: str
+    #: Recognises a record where one is expected.
+    start: re.Pattern[bytes]
+    #: Finds a record among other bytes.
+    sure_start: re.Pattern[bytes]
+    #: What closes a record.
+    trailer: re.Pattern[bytes]
+    #: Reads the header at the start of the bytes, if it is whole.
+    parse: Callable[[bytes], Header | None]
+
+
+def parse_fields(data: bytes) -> tuple[list[tuple[str, str]], int]:
+    """Return the names and values that follow the first line, and where they end."""
+    stream = BytesIO(data)
+    return _PARSER.parse(stream).headers, stream.tell()
+
+
+def _parse_warc(data: bytes) -> Header | None:
+    blank = BLANK_LINE.search(data)
+    if not blank or _SURE_WARC_START.search(data, 1, blank.end()):
+        return None
+    pairs, size = parse_fields(data)
+    fields = {name.lower(): value for name, value in reversed(pairs)}
+    return Header(fields, size) if "warc-type" in fields else None
+
+
+def _parse_arc(data: bytes) -> Header | None:
+    match = _ARC_START.match(data)
+    if not match:
+        return None
+    url, date, media_type, length = (_PARSER.decode_header(group) for group in match.groups(b""))
+    fields = {"warc-date": date, "content-length": length, "content-type": _ARC_2_FIELDS.sub("", media_type)}
+    if url.startswith("filedesc:"):
+        return Header(fields | {"warc-type": "warcinfo"}, match.end())
+    return Header(fields | {"warc-type": "response", "warc-target-uri": url}, match.end())
+
+
+WARC = Syntax("WARC", _WARC_START, _SURE_WARC_START, re.compile(rb"\r\n\r\n|\n\n"), _parse_warc)
+ARC = Syntax("ARC", _ARC_START, re.compile(rb"(?<![^\n])" + _ARC_LINE), re.compile(rb"\r?\n"), _parse_arc)
+SYNTAXES = {syntax.name: syntax for syntax in (WARC, ARC)}

@@ -1,0 +1,66 @@
+"""Reading at any position, so that framing can look ahead and back without holding a whole file."""
+
+import re
+from collections.abc import Iterator
+from typing import IO, Protocol
+
+_BLOCK_BYTES = 1 << 20
+_LOOK_BACK_BYTES = 1 << 16
+_FIRST_SEARCH_BYTES = 1 << 12
+# No pattern that is searched for matches more than this.
+_OVERLAP_BYTES = 1 << 14
+
+
+class Window(Protocol):
+    def read(self, position: int, count: int) -> bytes:
+        """Return `count` bytes from `position`: fewer only at the end."""
+
+
+class FileWindow:
+    """A byte range of an open file. Reading forwards never seeks back, which is dear on remote and zipped files."""
+
+    def __init__(self, file: IO[bytes], start: int, size: int) -> None:
+        self.size = size
+        self._file = file
+        self._start = start
+        self._buffer = b""
+        self._position = 0
+
+    def read(self, position: int, count: int) -> bytes:
+        at = position - self._position
+        if at < 0 or at + count > len(self._buffer):
+            if position >= self.size:
+                return b""
+            self._fill(position, count)
+            at = position - self._position
+        return self._buffer[at : at + count]
+
+    def _fill(self, position: int, count: int) -> None:
+        held_to = self._position + len(self._buffer)
+        if not self._position <= position <= held_to:
+            self._buffer, self._position, held_to = b"", position, position
+        wanted = min(max(position + count - held_to, _BLOCK_BYTES), self.size - held_to)
+        if wanted > 0:
+            self._file.seek(self._start + held_to)
+            dropped = max(position - self._position - _LOOK_BACK_BYTES, 0)
+            self._buffer = self._buffer[dropped:] + self._file.read(wanted)
+            self._position += dropped
+
+
+def matches(window: Window, pattern: re.Pattern[bytes], start: int, stop: int | None = None) -> Iterator[int]:
+    """Yield each position from `start` at which `pattern` matches, and last of all `stop` or the window's end."""
+    step = _FIRST_SEARCH_BYTES
+    while stop is None or start < stop:
+        # The bytes before `start` are there for patterns that look behind.
+        behind = min(start, 1)
+        data = window.read(start - behind, behind + step + _OVERLAP_BYTES)
+        step = min(step, len(data) - behind, step if stop is None else stop - start)
+        if step <= 0:
+            break
+        for match in pattern.finditer(data, behind):
+            if match.start() >= behind + step:
+                break
+            yield start - behind + match.start()
+        start += step
+        step = min(step * 4, _BLOCK_BYTES)
+    yield start
