@@ -1,14 +1,102 @@
-"""Bounds on markup that would cost the HTML parser minutes or gigabytes."""
+"""Bounds on markup that would cost the HTML parser minutes or gigabytes.
+
+The parser's time grows with tags times depth and with the square of a tag's attributes, and it copies every
+unclosed formatting element into each later paragraph. A few byte counts clear nearly all pages. The rest are
+inspected tag by tag, and one that is past a limit loses its structure but keeps its text and links.
+"""
 
 import re
-from collections import Counter
+from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser
+from crawlrank.page.nesting import BLOCKS, FORMATTING, Formatting, Nesting
 
 Trimmed = list[tuple[str, str]]
 
-MAX_DEPTH = 5_000
+MAX_TAGS = 500_000
+MAX_LINES = 1_000_000
+MAX_DEPTH = 2_000
+MAX_TAG_ATTRIBUTES = 1_000
+MAX_PAGE_ATTRIBUTES = 1_000_000
+MAX_COPIES = 2_000_000
+
+_HARMLESS_TAGS = 20_000
+_HARMLESS_BYTES = 512_000
+_HARMLESS_TAG_BYTES = 16_000
+
+_ATTRIBUTE = re.compile(rb"""[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+""")
+_TOKEN = re.compile(
+    rb"<(?:!--(?:-?>|.*?(?:--!?>|\Z))|(script|style)[\s>].*?(?:</\1[^>]*+>?|\Z)|[!?][^>]*+>?"
+    rb"|(/?)([a-z][^\s/>]*+)((?:[\s/]++|" + _ATTRIBUTE.pattern + rb")*+)>?|)",
+    re.IGNORECASE | re.DOTALL,
+)
+_STYLED = re.compile(rb"<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^<>]*", re.IGNORECASE)
+_KEPT_TAGS = frozenset(b"a area base frame meta title".split())
+_KEPT_ATTRIBUTE = re.compile(rb"(?:href|src|rel|alt|name|content|http-equiv)\s*=", re.IGNORECASE)
 
 
-def within_limits(html: str, trimmed: Trimmed) -> str:
-    return html
+def bounded_text(text: str, trimmed: Trimmed) -> str:
+    """Cut text that has too many lines."""
+    if len(text) > 2 * MAX_LINES and (excess := next(islice(re.finditer(r"\r\n?|\n", text), MAX_LINES, None), None)):
+        trimmed.append(("too_many_lines", f"Only the first {MAX_LINES:,} lines were read."))
+        return text[: excess.start()]
+    return text
+
+
+def bounded_markup(html: bytes, trimmed: Trimmed) -> bytes:
+    """Give markup that is safe to parse: `html` itself, unless it is past a limit."""
+    tags = html.count(b"<")
+    if tags > MAX_TAGS:
+        trimmed.append(("too_many_tags", f"Only the first {MAX_TAGS:,} of {tags:,} tags were read."))
+        html = html[: next(islice(re.finditer(b"<", html), MAX_TAGS, None)).start()]
+    if _is_harmless(html, tags) or (excess := _first_excess(html)) is None:
+        return html
+    trimmed.append((excess[0], f"{excess[1]}, so the page was read without its structure."))
+    return _TOKEN.sub(_flattened, html)
+
+
+def _is_harmless(html: bytes, tags: int) -> bool:
+    if tags > _HARMLESS_TAGS or len(html) > _HARMLESS_BYTES:
+        return False
+    stretches = range(0, len(html) - _HARMLESS_TAG_BYTES, _HARMLESS_TAG_BYTES)
+    if any(html.find(b"</", start, start + _HARMLESS_TAG_BYTES) < 0 for start in stretches):
+        return False
+    return tags * tags < 4 * MAX_COPIES or len(set(_STYLED.findall(html))) * tags < MAX_COPIES
+
+
+def _first_excess(html: bytes) -> tuple[str, str] | None:
+    nesting, formatting = Nesting(), Formatting()
+    attributes = copies = 0
+    for token in _TOKEN.finditer(html):
+        _, closing, name, rest = token.groups()
+        if not name:
+            continue
+        name = name.lower()
+        if rest:
+            count = sum(1 for _ in islice(_ATTRIBUTE.finditer(rest), MAX_TAG_ATTRIBUTES + 1))
+            # Every <html> and <body> adds its attributes to the same element, so each counts as a full tag.
+            attributes += MAX_TAG_ATTRIBUTES * count if name in (b"html", b"body") else count
+            if count > MAX_TAG_ATTRIBUTES or attributes > MAX_PAGE_ATTRIBUTES:
+                return "too_many_attributes", "A tag or the page has too many attributes"
+        if closing:
+            nesting.close(name)
+        elif nesting.open(name, rest) > MAX_DEPTH:
+            return "too_deep", f"Elements nest more than {MAX_DEPTH:,} deep"
+        if name in FORMATTING:
+            formatting.note(name, None if closing else rest)
+        elif (copies := copies + formatting.unclosed) > MAX_COPIES:
+            return "too_deep", "Too many formatting elements are never closed"
+    return None
+
+
+def _flattened(token: re.Match[bytes]) -> bytes:
+    _, closing, name, rest = token.groups()
+    if not name:
+        return b"&lt;" if token[0] == b"<" else b""
+    if name.lower() not in _KEPT_TAGS:
+        return b"<br>" if name.lower() in BLOCKS else b""
+    attributes = islice(_ATTRIBUTE.finditer(rest), MAX_TAG_ATTRIBUTES)
+    return b"<%b%b %b>" % (
+        closing,
+        name,
+        b" ".join(found[0] for found in attributes if _KEPT_ATTRIBUTE.match(found[0])),
+    )

@@ -1,5 +1,6 @@
 """One body in, one page out."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -7,17 +8,21 @@ from w3lib.encoding import html_to_unicode
 
 from crawlrank.page.content import ContentKind
 from crawlrank.page.language import language_of
-from crawlrank.page.limits import Trimmed, within_limits
-from crawlrank.page.links import Links, gather_links, take_mentions
-from crawlrank.page.main_text import main_text
+from crawlrank.page.limits import Trimmed, bounded_markup, bounded_text
+from crawlrank.page.links import Links, gather_links
+from crawlrank.page.main_text import main_text, strip_code
+from crawlrank.page.mentions import take_mentions
 from crawlrank.page.metadata import Metadata, read_metadata, robots_directives
-from crawlrank.page.render import plain_text
+from crawlrank.page.render import mark_lines, plain_text
 from crawlrank.page.tidy import shorten
-from crawlrank.page.tree import parse_tree
+from crawlrank.page.tree import Tree, parse_tree
 from crawlrank.page.urls import Address, address, resolve, resolver
 
 MAX_TITLE_LENGTH = 1_000
 MAX_FIELD_LENGTH = 10_000
+
+_FRAMESET = re.compile(rb"</?(?:frameset|noframes)\b[^<>]*>", re.IGNORECASE)
+_FRAME = re.compile(rb"<frame(\s[^<>]*)>", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,20 +63,20 @@ def parse_page(
     trimmed: Trimmed = []
     metadata, links, refresh = Metadata(), Links(), None
     if kind == "text":
-        content = plain_text(source)
+        content = plain_text(bounded_text(source, trimmed))
     else:
-        tree = parse_tree(within_limits(source, trimmed).encode(errors="ignore"))
+        tree = _tree_of(bounded_markup(source.encode(errors="ignore"), trimmed), trimmed)
         metadata = read_metadata(tree)
-        for script in tree.scripts:
-            script.decompose()
+        strip_code(tree)
+        mark_lines(tree)
         mentions = take_mentions(tree)
-        content, navigation = main_text(tree)
+        content, navigation = main_text(tree, mentions, metadata.title)
         if own:
             base = (metadata.base and resolve(own.url, metadata.base)) or own
             if metadata.refresh_href:
-                mentions.append((0, metadata.refresh_href, "", False))
+                mentions.all.append((0, metadata.refresh_href, "", False))
                 refresh = resolve(base.url, metadata.refresh_href) if metadata.refresh_seconds == 0 else None
-            links = gather_links(mentions, resolver(base), own.page_id, navigation, trimmed)
+            links = gather_links(mentions.all, resolver(base), own.page_id, navigation, trimmed)
     robots = robots_directives(metadata.robots, robots_header)
     if "nofollow" in robots:
         links.nofollow[:] = [True] * len(links)
@@ -89,6 +94,16 @@ def parse_page(
         noindex="noindex" in robots,
         base=metadata.base,
         links=links,
-        refresh=refresh,
+        refresh=refresh if refresh and own and refresh.page_id != own.page_id else None,
         trimmed=trimmed,
     )
+
+
+def _tree_of(html: bytes, trimmed: Trimmed) -> Tree:
+    # Links that touch are two words to a reader, whom a style sheet shows them apart.
+    tree = parse_tree(html.replace(b"</a><a ", b"</a> <a "))
+    if tree.body.tag == "body":
+        return tree
+    # A frameset has no body, and the parser takes its <noframes> part for raw text. Read it as old browsers did.
+    html = _FRAME.sub(rb"<iframe\1></iframe>", _FRAMESET.sub(b"", html))
+    return parse_tree(bounded_markup(html, trimmed))

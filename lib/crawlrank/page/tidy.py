@@ -2,6 +2,10 @@
 
 import re
 
+# Ends a line. The HTML parser never leaves a NUL in text, so no page can hold one of its own.
+BREAK = "\0"
+
+_SPACES = re.compile("  +")
 # Control codes that are not white space, soft hyphens, zero-width and direction marks, and non-characters.
 _UNWANTED = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
@@ -13,6 +17,16 @@ def tidy(text: str) -> str:
     """Make one clean line of `text`."""
     line = " ".join(text.split())
     return line if line.isprintable() else " ".join(_UNWANTED.sub("", line).split())
+
+
+def tidy_lines(text: str) -> list[str]:
+    """Cut `text` at each `BREAK` into clean lines, none of them empty."""
+    text = BREAK.join(filter(None, map(str.strip, text.split(BREAK))))
+    text = _SPACES.sub(" ", text.replace("\n", " ").replace("\t", " ").replace("\xa0", " "))
+    lines = text.split(BREAK) if text else []
+    if all(map(str.isprintable, lines)):
+        return lines
+    return list(filter(None, [line if line.isprintable() else tidy(line) for line in lines]))
 
 
 def shorten(line: str, limit: int) -> str:

@@ -4,46 +4,50 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-# Elements that may be a menu, a banner or the main part of a page.
-_REGIONS = "div section article main nav aside header footer ul ol menu table td form dialog noscript p"
-_BLOCKS = (
-    "address blockquote caption center dd details dir dl dt fieldset figcaption figure hgroup legend li summary tr"
-)
-BLOCK_TAGS = frozenset(f"{_REGIONS} {_BLOCKS} br hr th pre h1 h2 h3 h4 h5 h6".split())
-
-_PARTS = {
-    "regions": _REGIONS,
-    "blocks": _BLOCKS,
-    "breaks": "br hr",
-    "gaps": "th img input label",
+# Tags are listed under the field of `Tree` that gathers them.
+_TAGS = {
+    "regions": "div section article main nav aside header footer ul ol menu table form dialog noscript",
+    "blocks": "p li dl dt dd address blockquote caption center details dir fieldset figcaption figure legend summary",
+    "breaks": "br hr tr",
+    "cells": "td th",
+    "controls": "input label",
+    "images": "img",
     "headings": "h1 h2 h3 h4 h5 h6",
     "preformatted": "pre xmp listing plaintext",
-    "links": "a area frame iframe",
+    "links": "a area",
+    "frames": "frame iframe",
     "metadata": "title meta base time",
     "scripts": "script style",
-    "widgets": "svg select datalist textarea button video audio canvas noembed noframes annotation annotation-xml rp rt",
+    "widgets": "svg math select datalist textarea button video audio canvas noembed noframes rp rt",
+}
+BLOCK_TAGS = frozenset(
+    tag for part in ("regions", "blocks", "breaks", "cells", "headings", "preformatted") for tag in _TAGS[part].split()
+)
+_PART_OF_TAG_ID = {
+    LexborHTMLParser("").create_node(tag).tag_id: part for part, tags in _TAGS.items() for tag in tags.split()
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Tree:
-    """Each list is in document order."""
+    """Each list is in document order. Regions are the blocks that may be a menu, a banner or the main part."""
 
+    source: bytes
     root: LexborNode
-    body: LexborNode | None
+    body: LexborNode
     regions: list[LexborNode]
     blocks: list[LexborNode]
     breaks: list[LexborNode]
-    gaps: list[LexborNode]
+    cells: list[LexborNode]
+    controls: list[LexborNode]
+    images: list[LexborNode]
     headings: list[LexborNode]
     preformatted: list[LexborNode]
     links: list[LexborNode]
+    frames: list[LexborNode]
     metadata: list[LexborNode]
     scripts: list[LexborNode]
     widgets: list[LexborNode]
-
-
-_PART_OF_TAG = {tag: index for index, tags in enumerate(_PARTS.values()) for tag in tags.split()}
 
 
 def parse_tree(html: bytes) -> Tree:
@@ -51,9 +55,24 @@ def parse_tree(html: bytes) -> Tree:
     document = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     root = document.root
     assert root is not None, "the parser adds <html> to any input"
-    parts: list[list[LexborNode]] = [[] for _ in _PARTS]
+    parts: dict[str, list[LexborNode]] = {part: [] for part in _TAGS}
+    part_of = {tag_id: parts[part] for tag_id, part in _PART_OF_TAG_ID.items()}
     for node in root.traverse():
-        tag = node.tag
-        if tag in _PART_OF_TAG:
-            parts[_PART_OF_TAG[tag]].append(node)
-    return Tree(root, document.body, *parts)
+        if node.tag_id in part_of:
+            part_of[node.tag_id].append(node)
+    return Tree(html, root, document.body or root, **parts)
+
+
+def is_removed(node: LexborNode) -> bool:
+    """Removing an element unlinks each of its descendants too, so one step up is enough to tell."""
+    return node.parent is None
+
+
+def ancestors(node: LexborNode, limit: int = 40) -> list[LexborNode]:
+    """List the elements around `node`, nearest first."""
+    found: list[LexborNode] = []
+    parent = node.parent
+    while parent is not None and len(found) < limit:
+        found.append(parent)
+        parent = parent.parent
+    return found
