@@ -82,7 +82,7 @@ def test_a_shard_is_the_same_after_a_trip_through_its_file(tmp_path):
     )
     with pa.ipc.new_file(tmp_path / "shard", packed.schema) as writer:
         writer.write_table(packed)
-    shard = Shard.open(str(tmp_path / "shard"))
+    shard = Shard(pa.ipc.open_file(pa.memory_map(str(tmp_path / "shard"))).read_all())
 
     assert (shard.number, shard.stemming) == (3, Stemming("porter"))
     assert shard.value("title", 0) == "Pets"
@@ -92,10 +92,10 @@ def test_a_shard_is_the_same_after_a_trip_through_its_file(tmp_path):
     assert not shard.positions.flags.writeable
 
 
-def test_a_damaged_file_is_named(tmp_path):
-    (tmp_path / "shard").write_bytes(b"ARROW1 cut off")
-    with pytest.raises(CrawlrankError, match="shard is damaged"):
-        Shard.open(str(tmp_path / "shard"))
+def test_a_shard_of_another_version_is_refused():
+    packed = build_shard([page_batch([])], 0, Stemming())
+    with pytest.raises(CrawlrankError, match="another version"):
+        Shard(packed.replace_schema_metadata({"version": "2"}))
 
 
 def test_a_page_is_found_by_its_words_though_its_language_was_guessed_wrong():

@@ -9,8 +9,10 @@ from crawlrank.arrays import Ints, find, run_starts
 LINK_COLUMNS = ("target_id", "source_id", "source_domain", "anchor", "nofollow", "navigation")
 
 MAX_ANCHORS = 256
-MAX_ANCHOR_CHARS = 200
 MAX_REPEATS_FROM_SITE = 4
+
+_BETWEEN_TEXTS = " | "
+"""A page that links to another in several ways has all those texts in one row of `links`."""
 
 
 def incoming_anchors(page_ids: Ints, links: pa.Table) -> pa.ListArray:
@@ -32,9 +34,9 @@ def incoming_anchors(page_ids: Ints, links: pa.Table) -> pa.ListArray:
     turn = _rank_within([site_to_page[kept]], by=repeat[kept])
     kept = kept[_rank_within([pages[kept]], by=turn) < MAX_ANCHORS]
 
-    anchors = pc.utf8_slice_codeunits(links["anchor"].take(kept), 0, MAX_ANCHOR_CHARS).combine_chunks()
-    offsets = np.searchsorted(pages[kept], np.arange(len(page_ids) + 1))
-    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), anchors)
+    anchors = pc.split_pattern(links["anchor"].take(kept).combine_chunks(), _BETWEEN_TEXTS)
+    offsets = anchors.offsets.take(np.searchsorted(pages[kept], np.arange(len(page_ids) + 1)))
+    return pa.ListArray.from_arrays(offsets, anchors.values)
 
 
 def _codes(column: pa.ChunkedArray) -> Ints:

@@ -5,12 +5,20 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import zstandard
 
 from crawlrank.arrays import Ints
 from crawlrank.errors import CrawlrankError
 from crawlrank.index.inversion import POSITION_MASK, SLOT_BITS, TERM_SHIFT, invert, slots_for
-from crawlrank.index.layout import CODED_COLUMNS, COPIED_COLUMNS, KIND_BITS, VERSION, Field, pack, term_hashes
+from crawlrank.index.layout import (
+    CODED_COLUMNS,
+    COPIED_COLUMNS,
+    KIND_BITS,
+    TEXT_CODEC,
+    VERSION,
+    Field,
+    pack,
+    term_hashes,
+)
 from crawlrank.index.occurrences import Occurrences, find_occurrences
 from crawlrank.index.vocabulary import build_vocabulary, find_usages, sorted_codes
 from crawlrank.text.stems import Stemming, stemmer_for
@@ -65,14 +73,16 @@ def _stemmers(langs: pa.Array) -> pa.StringArray:
 
 
 def _stored_pages(batch: pa.RecordBatch, found: Occurrences, stemmers: pa.StringArray) -> pa.RecordBatch:
-    compress = zstandard.ZstdCompressor(level=1).compress
-    texts = pc.fill_null(batch["text"], "").cast(pa.binary()).to_pylist()
+    texts = pc.fill_null(batch["text"], "").cast(pa.binary())
     return pa.record_batch(
         {
             **{name: batch[name] for name in COPIED_COLUMNS},
             "stemmer": stemmers,
             "lengths": pa.FixedSizeListArray.from_arrays(pa.array(found.lengths.ravel()), len(Field)),
-            "text": pa.array(map(compress, texts), pa.large_binary()),
+            "text": pa.array(
+                [TEXT_CODEC.compress(text, asbytes=True) for text in texts.to_pylist()], pa.large_binary()
+            ),
+            "text_bytes": pc.binary_length(texts),
             "marks": found.marks,
         }
     )

@@ -52,6 +52,8 @@ GAP = 16
 
 MAX_FIELD_TF = 65_535
 
+TEXT_CODEC = pa.Codec("zstd", compression_level=1)
+
 COPIED_COLUMNS = (
     "page_id", "url", "title", "keywords", "description", "captured_at", "published_at", "modified_at", "noindex",
     "file", "record_offset", "host", "domain", "lang",

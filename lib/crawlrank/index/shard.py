@@ -3,15 +3,14 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import zstandard
 
 from crawlrank.arrays import Bools, Ints, find
 from crawlrank.errors import CrawlrankError
-from crawlrank.index.layout import VERSION, Field, unpack
+from crawlrank.index.layout import TEXT_CODEC, VERSION, Field, unpack
 from crawlrank.text.stems import Stemming
 
 
@@ -51,14 +50,6 @@ class Shard:
         self.position_starts: Ints = postings["positions"].offsets.to_numpy()
         self.positions: Ints = postings["positions"].values.to_numpy()
 
-    @classmethod
-    def open(cls, path: str) -> Self:
-        """Map a local file."""
-        try:
-            return cls(pa.ipc.open_file(pa.memory_map(path)).read_all())
-        except pa.ArrowInvalid:
-            raise CrawlrankError(f"The index file {path} is damaged: run `crawlrank terms` again.") from None
-
     def postings_of(self, term_hash: int) -> tuple[int, int]:
         """Give the first row and the end of a term's postings, or (0, 0)."""
         at = bisect_left(self.hashes.data, term_hash)
@@ -86,7 +77,7 @@ class Shard:
 
     def text(self, ordinal: int) -> str:
         """Give a page's whole text."""
-        return zstandard.decompress(self.value("text", ordinal)).decode()
+        return self._utf8(ordinal).decode()
 
     def passage(self, ordinal: int, first_place: int, last_place: int) -> tuple[str, int]:
         """Give a stretch of a page's text that holds these places and little more, and the place of its first word."""
@@ -94,9 +85,8 @@ class Shard:
         places, first_bytes = marks[0::2], marks[1::2]
         start = max(bisect_left(places, first_place + 1) - 1, 0)
         stop = bisect_left(places, last_place + 1)
-        with zstandard.ZstdDecompressor().stream_reader(self.value("text", ordinal)) as reader:
-            head = reader.read(first_bytes.item(stop) if stop < len(places) else -1)
-        return head[first_bytes.item(start) :].decode(), places.item(start)
+        end = first_bytes.item(stop) if stop < len(places) else None
+        return self._utf8(ordinal)[first_bytes.item(start) : end].decode(), places.item(start)
 
     @cached_property
     def hosts(self) -> Coded:
@@ -113,6 +103,11 @@ class Shard:
     @cached_property
     def stemmers(self) -> Coded:
         return self._coded("stemmer")
+
+    def _utf8(self, ordinal: int) -> bytes:
+        size = self.value("text_bytes", ordinal)
+        text: bytes = TEXT_CODEC.decompress(self.pages["text"][ordinal].as_buffer(), size, asbytes=True)
+        return text
 
     def _coded(self, column: str) -> Coded:
         return Coded(self.pages[column].indices.to_numpy(), self.pages[column].dictionary.to_pylist())

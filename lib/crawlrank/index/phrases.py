@@ -1,0 +1,142 @@
+"""Set phrases: samples of pages nominate pairs of terms, the whole index counts them, and nltk scores them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.arrays import Bools, Ints, find, ranges, run_starts
+from crawlrank.index.layout import KIND_BITS, KIND_MASK, Field, Kind, term_hashes
+from crawlrank.index.shard import Shard
+from crawlrank.text.stems import Stemming, stem_words, stemmer_for
+from crawlrank.text.stopwords import stop_words
+from crawlrank.text.words import is_unspaced, split_words
+
+MAX_CANDIDATES = 20_000
+MIN_COUNT = 3
+MIN_PAGES = 2
+
+PAIR = ["first_term", "second_term"]
+
+_CLAUSE_END = r"[^\pL\pM\pN +#\x{ad}-]+| - |--"
+_STEP = 1 << 18
+
+
+def nominate(pages: pa.Table, stemming: Stemming, limit: int) -> pa.Table:
+    """Give the pairs of content words that stand side by side on most of these pages, with no punctuation between.
+
+    `pages` has text and lang. The result has first_term, second_term, phrase and pages.
+    """
+    langs = pc.fill_null(pages["lang"], "")
+    found = [
+        _nominate_in(pages["text"].filter(pc.equal(langs, lang)), lang, stemming, limit)
+        for lang in pc.unique(langs).to_pylist() or [""]
+    ]
+    return _commonest(pa.concat_tables(found), limit)
+
+
+def choose_candidates(nominated: pa.Table) -> pa.Table:
+    """Give each nominated pair of terms once, with its commonest spelling."""
+    spellings = nominated.group_by([*PAIR, "phrase"], use_threads=False).aggregate([("pages", "sum")])
+    ordered = _commonest(spellings.rename_columns({"pages_sum": "pages"}), len(spellings))
+    pairs = ordered.group_by(PAIR, use_threads=False).aggregate([("phrase", "first"), ("pages", "sum")])
+    return _commonest(pairs.rename_columns({"phrase_first": "phrase", "pages_sum": "pages"}), MAX_CANDIDATES)
+
+
+def count_pairs(shard: Shard, candidates: pa.Table) -> dict[str, Ints]:
+    """Count, in the text of a shard's pages, each candidate, the pages that have it, and each of its terms."""
+    both = term_hashes(candidates["first_term"].to_pylist() + candidates["second_term"].to_pylist())
+    hashes, numbers = np.unique(both, return_inverse=True)
+    first, second = np.split(numbers + 1, 2)
+    text, origins = _text_as_numbers(shard, hashes)
+    wanted = first * (len(hashes) + 1) + second
+    by_pair = np.argsort(wanted)
+
+    places = np.flatnonzero((text[:-1] > 0) & (text[1:] > 0))
+    pairs = text[places].astype(np.int64) * (len(hashes) + 1) + text[places + 1]
+    seen = np.sort(pairs << 31 | (np.searchsorted(origins, places, side="right") - 1))
+    starts = run_starts(seen)
+    rows, found = find(seen[starts] >> 31, wanted[by_pair])
+    rows, on_page = by_pair[rows[found]], np.diff(starts, append=len(seen))[found]
+    term_counts = np.bincount(text[text > 0], minlength=len(hashes) + 1)
+    return {
+        "count": np.bincount(rows, on_page, len(candidates)).astype(np.int64),
+        "pages": np.bincount(rows, minlength=len(candidates)),
+        "first_count": term_counts[first],
+        "second_count": term_counts[second],
+    }
+
+
+def score(candidates: pa.Table, counts: dict[str, Ints], text_words: int) -> pa.Table:
+    """Give the candidates that recur, and more often than chance would have it, strongest first."""
+    from nltk.metrics.association import BigramAssocMeasures
+
+    together, first, second = counts["count"], counts["first_count"], counts["second_count"]
+    above_chance = together * float(text_words) > first * second.astype(float)
+    kept = np.flatnonzero((together >= MIN_COUNT) & (counts["pages"] >= MIN_PAGES) & above_chance)
+    marginals = zip(first[kept].tolist(), second[kept].tolist(), strict=True)
+    cells = list(zip(together[kept].tolist(), marginals, strict=True))
+    scored = candidates.select([*PAIR, "phrase"]).take(kept)
+    for name in "count", "pages":
+        scored = scored.append_column(name, pa.array(counts[name][kept]))
+    for name in "pmi", "likelihood_ratio":
+        measure = getattr(BigramAssocMeasures, name)
+        scored = scored.append_column(name, pa.array([measure(*cell, text_words) for cell in cells], pa.float64()))
+    return scored.sort_by([("likelihood_ratio", "descending"), ("phrase", "ascending")])
+
+
+def _nominate_in(texts: pa.ChunkedArray, lang: str, stemming: Stemming, limit: int) -> pa.Table:
+    clauses = pc.split_pattern_regex(texts.combine_chunks(), _CLAUSE_END)
+    words = split_words(clauses.flatten())
+    vocabulary = words.vocabulary.to_pylist()
+    content = _are_content_words(vocabulary, lang)[words.ids]
+    clause = np.repeat(np.arange(len(words.offsets) - 1), np.diff(words.offsets))
+    places = np.flatnonzero(content[:-1] & content[1:] & (clause[:-1] == clause[1:]))
+    seen = pa.table(
+        {
+            "first": words.ids[places],
+            "second": words.ids[places + 1],
+            "page": pc.list_parent_indices(clauses).take(clause[places]),
+        }
+    )
+    pairs = seen.group_by(["first", "second"], use_threads=False).aggregate([("page", "count_distinct")])
+    terms = pa.array(stem_words(vocabulary, stemmer_for(lang), stemming), pa.string())
+    spelled = (words.vocabulary.take(pairs[name]) for name in ("first", "second"))
+    nominated = pa.table(
+        {
+            "first_term": terms.take(pairs["first"]),
+            "second_term": terms.take(pairs["second"]),
+            "phrase": pc.binary_join_element_wise(*spelled, " "),
+            "pages": pairs["page_count_distinct"],
+        }
+    )
+    return _commonest(nominated.filter(pc.field("first_term") != pc.field("second_term")), limit)
+
+
+def _are_content_words(words: Sequence[str], lang: str) -> Bools:
+    stopped = stop_words(lang) | stop_words("en")
+    flags = [len(word) > 1 and word[0].isalpha() and word not in stopped and not is_unspaced(word) for word in words]
+    return np.array(flags, dtype=bool)
+
+
+def _commonest(pairs: pa.Table, limit: int) -> pa.Table:
+    return pairs.sort_by([("pages", "descending"), *((name, "ascending") for name in ["phrase", *PAIR])])[:limit]
+
+
+def _text_as_numbers(shard: Shard, hashes: Ints) -> tuple[Ints, Ints]:
+    """Lay the pages' texts end to end with a 0 between: i + 1 where the term is `hashes[i]`, and 0 for any other."""
+    sizes = shard.lengths[:, [Field.BODY, Field.HEADINGS]].sum(axis=1, dtype=np.int64) + 1
+    origins = np.cumsum(sizes) - sizes
+    text = np.zeros(sizes.sum(), dtype=np.uint16)
+    rows, found = shard.term_rows(hashes)
+    starts, df = shard.term_starts[rows[found]], shard.df(hashes)[found]
+    all_postings, all_numbers = ranges(starts, df), np.repeat((np.flatnonzero(found) + 1).astype(np.uint16), df)
+    for step in range(0, len(all_postings), _STEP):
+        postings, numbers = all_postings[step : step + _STEP], all_numbers[step : step + _STEP]
+        tf = shard.position_starts[postings + 1] - shard.position_starts[postings]
+        positions = shard.positions[ranges(shard.position_starts[postings], tf)]
+        places = np.repeat(origins[shard.ordinals[postings]], tf) + (positions >> KIND_BITS)
+        in_text = positions & KIND_MASK < Kind.TITLE
+        text[places[in_text]] = np.repeat(numbers, tf)[in_text]
+    return text, origins

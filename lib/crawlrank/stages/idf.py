@@ -1,0 +1,117 @@
+"""The `idf` stage: what holds for the whole corpus, added up from the shards."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from crawlrank.arrays import run_starts
+from crawlrank.corpus.output import Output
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.tables.idf import COLLOCATIONS, IDF, SHARDS, SUMMARIES
+from crawlrank.corpus.tables.terms import INDEX, PHRASES, SHARD_TERMS
+from crawlrank.idf.formula import idf
+from crawlrank.idf.merged import MergedSummaries
+from crawlrank.idf.summary import summarise
+from crawlrank.index.layout import Field
+from crawlrank.index.phrases import choose_candidates, count_pairs, score
+from crawlrank.index.shard import Shard
+from crawlrank.settings.terms import IdfSettings
+from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
+from crawlrank.stages.stage import Built, Context
+
+TERMS_PER_TASK = 2_000_000
+
+_SPELLINGS = Stream(
+    "spellings",
+    pa.schema({"hash": pa.int64(), "term": pa.string(), "word": pa.string(), "count": pa.int64(), "df": pa.int64()}),
+)
+_SHARDS = Stream("shards", SHARDS.schema.append(SUMMARIES.schema.field("summary")))
+_PAIR_COUNTS = Stream("pairs", pa.schema(dict.fromkeys(["count", "pages", "first_count", "second_count"], pa.int64())))
+
+
+def build(context: Context) -> Built:
+    """Terms are shuffled by their hash. One more partition, the last, gets what is needed for the small tables."""
+    corpus = context.corpus
+    term_partitions = max(math.ceil(corpus.rows(SHARD_TERMS) / TERMS_PER_TASK), 1)
+    candidates = choose_candidates(corpus.read(PHRASES))
+    send = partial(_send_statistics, context.settings.idf, candidates, term_partitions)
+    flow = context.cluster.scatter(corpus.parts(INDEX), send, term_partitions + 1)
+    written = flow.finish(partial(_write, context.output, candidates, term_partitions))
+
+    parts = [part for its_parts in written for part in its_parts]
+    terms, phrases = (sum(part.rows for part in parts if part.folder == table.name) for table in (IDF, COLLOCATIONS))
+    return Built(parts, {"terms": terms, "collocations": phrases}, [f"{terms:,} terms and {phrases:,} set phrases"])
+
+
+def _send_statistics(
+    settings: IdfSettings, candidates: pa.Table, term_partitions: int, index: Part
+) -> Iterator[Message]:
+    shard = Shard(index.map_table())
+    spellings = _spellings(shard)
+    yield from _SPELLINGS.send(spellings, partition_of(spellings["hash"], term_partitions))
+    yield from _PAIR_COUNTS.send(count_pairs(shard, candidates), term_partitions)
+    summary = summarise(shard, settings)
+    row = {
+        "shard": shard.number,
+        "pages": len(shard.page_ids),
+        "words": len(shard.positions),
+        "terms": len(shard.terms),
+        "summary_bytes": len(summary),
+        "summary": summary,
+    }
+    for partition in range(term_partitions + 1):
+        yield from _SHARDS.send(pa.Table.from_pylist([row], _SHARDS.schema), partition)
+
+
+def _spellings(shard: Shard) -> pa.Table:
+    """Give a row for each spelling of each term. One of a term's rows carries its df."""
+    term_rows = shard.spellings["term_row"].to_numpy()
+    hashes = np.empty_like(shard.hashes)
+    hashes[shard.hash_rows] = shard.hashes
+    df = np.zeros(len(term_rows), dtype=np.int64)
+    df[np.unique(term_rows, return_index=True)[1]] = shard.term_stops - shard.term_starts
+    word, count = shard.spellings["word"], shard.spellings["count"]
+    return pa.table([hashes[term_rows], shard.terms.take(term_rows), word, count, df], schema=_SPELLINGS.schema)
+
+
+def _write(output: Output, candidates: pa.Table, term_partitions: int, inbox: Inbox) -> list[Part]:
+    shards = inbox[_SHARDS]
+    merged = MergedSummaries(shards["summary"].to_pylist())
+    if inbox.partition < term_partitions:
+        return [
+            output.write(
+                IDF,
+                _idf_rows(inbox[_SPELLINGS], merged),
+                inbox.partition,
+                use_dictionary=["df", "idf", "smoothed_df", "smoothed_idf"],
+            )
+        ]
+    counts = {name: np.zeros(len(candidates), dtype=np.int64) for name in _PAIR_COUNTS.schema.names}
+    for block in inbox.blocks(_PAIR_COUNTS):
+        for name, total in counts.items():
+            total += block[name].to_numpy()
+    collocations = score(candidates, counts, merged.field_words[Field.BODY] + merged.field_words[Field.HEADINGS])
+    return [output.write(SHARDS, shards), output.write(SUMMARIES, shards), output.write(COLLOCATIONS, collocations)]
+
+
+def _idf_rows(spellings: pa.Table, merged: MergedSummaries) -> pa.Table:
+    totals = spellings.group_by(["hash", "term", "word"], use_threads=False).aggregate(
+        [("count", "sum"), ("df", "sum")]
+    )
+    totals = totals.sort_by([("term", "ascending"), ("count_sum", "descending"), ("word", "ascending")])
+    hashes = totals["hash"].to_numpy()
+    firsts = run_starts(hashes)
+    df, smoothed_df = np.add.reduceat(totals["df_sum"].to_numpy(), firsts), merged.df(hashes[firsts])
+    return pa.table(
+        {
+            "term": totals["term"].take(firsts),
+            "word": totals["word"].take(firsts),
+            "df": df,
+            "idf": idf(df, merged.pages),
+            "smoothed_df": smoothed_df,
+            "smoothed_idf": idf(smoothed_df, merged.pages),
+        }
+    )

@@ -1,0 +1,52 @@
+import unicodedata
+
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crawlrank.text.words import split_words, word_spans, words_of
+
+tricky = st.text(
+    st.sampled_from("aZ9 \n.=+#_é\u0301\u0338\u00ad\u200b\u00a0東京都ｶﾞ한ภ้™½İßﬁ") | st.characters(codec="utf-8")
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Hello, wide\nworld!", "hello wide world"),
+        ("os.path snake_case well-known don't", "os path snake case well known don t"),
+        ("C++ c++11 C#. F#入門 Ｃ＋＋", "c++ c++ 11 c# f# 入門 c++"),
+        ("count++ a+b a#top #tag", "count a b a top tag"),
+        ("Straße ﬁle ＡＢＣ Cafe\u0301", "strasse file abc café"),
+        ("Java™ hy\u00adphen one\u200btwo", "java hyphen one two"),
+        ("हिन्दी भाषा", "हिन्दी भाषा"),
+        ("東京都に 猫 Linux版", "東京 京都 都に 猫 linux 版"),
+        ("ｻｰﾊﾞｰ 한국어 ไทย", "サー ーバ バー 한국 국어 ไท ทย"),
+        ("x" * 1000 + " y", "x" * 64 + " y"),
+    ],
+)
+def test_words_are_what_a_reader_would_search_for(text, words):
+    assert words_of(text) == words.split()
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD", "NFKC", "NFKD"])
+def test_the_unicode_form_does_not_matter(form):
+    assert words_of(unicodedata.normalize(form, "Ёлка Việt ガス 한국")) == ["ёлка", "việt", "ガス", "한국"]
+
+
+@given(st.lists(st.none() | tricky, max_size=5))
+@settings(max_examples=300, deadline=None)
+def test_columns_queries_and_snippets_agree_on_the_words(texts):
+    words = split_words(pa.array(["sliced away", *texts], pa.string())[1:])
+    spelled = words.vocabulary.take(words.ids).to_pylist()
+    assert len(set(spelled)) == len(words.vocabulary)
+    for row, text in enumerate(texts):
+        assert spelled[words.offsets[row] : words.offsets[row + 1]] == words_of(text or "")
+        assert [span.word for span in word_spans(text or "")] == words_of(text or "")
+
+
+def test_spans_point_into_the_text_as_written():
+    text = "«Straße» of C++, 東京都"
+    assert [text[start:end] for _, start, end in word_spans(text)] == ["Straße", "of", "C++", "東京", "京都"]
