@@ -1,0 +1,79 @@
+"""`manifest.json`: which files make up the corpus, and how they were built."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from crawlrank.corpus.folder import Folder
+from crawlrank.errors import CrawlrankError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class FileEntry(_Frozen):
+    name: str
+    rows: int
+    bytes: int
+
+
+class StageEntry(_Frozen):
+    """One build of a stage."""
+
+    fingerprint: str
+    """A hash of all that decides the result: equal fingerprints mean equal tables."""
+    inputs: dict[str, str]
+    """The fingerprints of the stages that it read."""
+    settings: dict[str, Any]
+    files: dict[str, list[FileEntry]]
+    """Its files by folder, in partition order."""
+    counts: dict[str, Any]
+    notes: list[str]
+    warnings: list[str]
+    finished_at: datetime
+    seconds: float
+    staged_in: str | None = None
+    """Set while the files are on their way from this folder to their places."""
+
+
+class Manifest(_Frozen):
+    format_version: int = FORMAT_VERSION
+    stages: dict[str, StageEntry] = {}
+
+    def out_of_date(self) -> list[str]:
+        """Name the stages built from tables that have since been replaced."""
+
+        def is_stale(name: str) -> bool:
+            return any(
+                upstream not in self.stages or self.stages[upstream].fingerprint != fingerprint or is_stale(upstream)
+                for upstream, fingerprint in self.stages[name].inputs.items()
+            )
+
+        return [name for name in self.stages if is_stale(name)]
+
+
+def read_manifest(root: Folder) -> Manifest | None:
+    """Read a corpus's manifest, or give None if the folder has none."""
+    if not root.has(MANIFEST):
+        return None
+    try:
+        content = json.loads(root.read(MANIFEST))
+        version = content["format_version"]
+        if "stages" in content and version > FORMAT_VERSION:
+            raise CrawlrankError(
+                f"{root} is a corpus of format version {version}, and this crawlrank reads up to version "
+                f"{FORMAT_VERSION}: upgrade crawlrank."
+            )
+        return Manifest(format_version=version, stages=content["stages"])
+    except (ValueError, KeyError, TypeError, ValidationError):
+        raise CrawlrankError(f"{root} is not a corpus: its {MANIFEST} is damaged or another program's.") from None
+
+
+def write_manifest(root: Folder, manifest: Manifest) -> None:
+    root.replace(MANIFEST, manifest.model_dump_json(indent=1).encode())

@@ -1,0 +1,64 @@
+"""Where a stage's tasks write their files."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from crawlrank.corpus.folder import Folder
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Output:
+    """Each write makes a uniquely named file. Only the parts that a stage reports are published."""
+
+    home: Folder
+
+    def write(self, table: Table, rows: pa.Table | Mapping[str, Any], number: int = 0, **options: Any) -> Part:
+        """Write partition `number` of a table, from rows or from columns by name.
+
+        Columns are selected and cast to the table's schema. A dictionary-encoded column is written as it is, which is
+        faster, and is read back as plain values. `options` go to `pyarrow.parquet.write_table`.
+        """
+        data = pa.table({column.name: _conform(rows[column.name], column.type) for column in table.columns})
+        options = {"compression": "zstd", "store_schema": False, "row_group_size": 1 << 17} | options
+        return self._create(
+            table.name, f"part-{number:05}", ".parquet", len(data), lambda file: pq.write_table(data, file, **options)
+        )
+
+    def write_mapped(self, folder: str, label: str, rows: pa.Table) -> Part:
+        """Write an uncompressed Arrow file of one batch, for `Part.map_table`."""
+
+        def write(file: pa.NativeFile) -> None:
+            with pa.ipc.new_file(file, rows.schema) as writer:
+                columns = [_one_chunk(column) for column in rows.columns]
+                writer.write_batch(pa.record_batch(columns, schema=rows.schema))
+
+        return self._create(folder, label, ".arrow", len(rows), write)
+
+    def write_bytes(self, folder: str, label: str, data: bytes, suffix: str = ".bin") -> Part:
+        return self._create(folder, label, suffix, 0, lambda file: file.write(data))
+
+    def _create(self, folder: str, label: str, suffix: str, rows: int, write: Callable[[pa.NativeFile], None]) -> Part:
+        name = f"{label}-{secrets.token_hex(6)}{suffix}"
+        with (self.home / folder).create(name) as file:
+            write(file)
+            size = file.tell()
+        return Part(folder, name, rows, size, (self.home,))
+
+
+def _one_chunk(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def _conform(values: Any, wanted: pa.DataType) -> pa.Array | pa.ChunkedArray:
+    if not isinstance(values, pa.Array | pa.ChunkedArray):
+        return pa.array(values, wanted)
+    if pa.types.is_dictionary(values.type) and values.type.value_type == wanted:
+        return values
+    return values.cast(wanted)

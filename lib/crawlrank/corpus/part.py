@@ -1,0 +1,70 @@
+"""One file of a corpus, which a task or a reader can be handed."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from crawlrank.corpus.folder import Folder
+from crawlrank.errors import CrawlrankError
+
+
+class CorpusChangedError(CrawlrankError):
+    """A file that the manifest listed is gone. Opening the corpus again gives its successor."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """Files are never changed and their names never reused, so a reader cannot mix two builds unawares."""
+
+    folder: str
+    name: str
+    rows: int
+    bytes: int
+    homes: tuple[Folder, ...]
+    """Where `folder` may be. A file that is being published moves from the first to the last."""
+
+    @property
+    def label(self) -> str:
+        """The name that the file was written under, without the ending that makes it unique."""
+        return self.name.rpartition("-")[0]
+
+    def read(self, columns: Sequence[str] | None = None, *, dictionary: Sequence[str] = ()) -> pa.Table:
+        """Read a Parquet file. The columns in `dictionary` stay dictionary-encoded."""
+        with self.open() as file:
+            return pq.ParquetFile(file, read_dictionary=list(dictionary)).read(columns, use_threads=False)
+
+    def batches(self, columns: Sequence[str], rows: int) -> Iterator[pa.RecordBatch]:
+        """Read a Parquet file a few rows at a time."""
+        with self.open() as file:
+            yield from pq.ParquetFile(file).iter_batches(rows, columns=columns, use_threads=False)
+
+    def map(self) -> pa.Buffer:
+        """Map the file into memory. The mapping outlives the file, should a later run replace it."""
+        with self.open() as file:
+            if isinstance(file, pa.MemoryMappedFile):
+                return file.read_buffer()
+            with tempfile.NamedTemporaryFile(prefix="crawlrank-") as copy:
+                shutil.copyfileobj(file, copy, 1 << 23)
+                copy.flush()
+                return pa.memory_map(copy.name).read_buffer()
+
+    def map_table(self) -> pa.Table:
+        """Map a file that `Output.write_mapped` wrote. Each column is one chunk."""
+        return pa.ipc.open_file(self.map()).read_all()
+
+    def open(self) -> pa.NativeFile:
+        for home in self.homes:
+            path = home.path(self.folder, self.name)
+            try:
+                return pa.memory_map(os.fspath(path)) if home.is_local else home.filesystem.open_input_file(path)
+            except FileNotFoundError:
+                continue
+        raise CorpusChangedError(
+            f"{self.homes[-1] / self.folder / self.name} is gone: try again if a run has just replaced it, "
+            "and otherwise rebuild the corpus with `crawlrank run --force`."
+        )

@@ -1,0 +1,71 @@
+"""A corpus as one manifest describes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from crawlrank.corpus.folder import Folder
+from crawlrank.corpus.manifest import Manifest, StageEntry, read_manifest
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.tables.table import Table
+from crawlrank.errors import CrawlrankError
+from crawlrank.settings import Settings
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A snapshot: it never moves on to the files of a later run."""
+
+    root: Folder
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, location: str) -> "Corpus":
+        root = Folder.at(location)
+        manifest = read_manifest(root)
+        if manifest is None or not manifest.stages:
+            raise CrawlrankError(f"{root} holds no corpus: build one with `crawlrank run INPUT... --corpus DIR`.")
+        return cls(root, manifest)
+
+    def has(self, stage: str) -> bool:
+        """Tell whether a stage has been built and is up to date."""
+        return stage in self.manifest.stages and stage not in self.manifest.out_of_date()
+
+    def entry(self, stage: str) -> StageEntry:
+        if stage not in self.manifest.stages:
+            raise CrawlrankError(f"{self.root} lacks the `{stage}` stage: run `crawlrank {stage}` on it first.")
+        return self.manifest.stages[stage]
+
+    def built_with(self) -> Settings:
+        """Give the settings that built each stage, and the defaults for the rest."""
+        return Settings.model_validate({name: entry.settings for name, entry in self.manifest.stages.items()})
+
+    def parts(self, table: Table | str) -> list[Part]:
+        """Give the files of a table or of a `_` folder, in partition order; none if it has not been built."""
+        folder = table if isinstance(table, str) else table.name
+        return [
+            Part(folder, file.name, file.rows, file.bytes, self._homes(entry))
+            for entry in self.manifest.stages.values()
+            for file in entry.files.get(folder, ())
+        ]
+
+    def rows(self, table: Table) -> int:
+        return sum(part.rows for part in self.parts(table))
+
+    def read(self, table: Table, columns: Sequence[str] | None = None, where: pc.Expression | None = None) -> pa.Table:
+        """Read a whole table, or the rows that match, into memory."""
+        names = list(columns or table.schema.names)
+        pieces = [table.schema.empty_table().select(names)]
+        for part in self.parts(table):
+            if where is None:
+                pieces.append(part.read(names))
+            else:
+                with part.open() as file:
+                    pieces.append(pq.read_table(file, columns=names, filters=where))
+        return pa.concat_tables(pieces)
+
+    def _homes(self, entry: StageEntry) -> tuple[Folder, ...]:
+        return (self.root / entry.staged_in, self.root) if entry.staged_in else (self.root,)

@@ -1,0 +1,5 @@
+"""The tables that `duplicates` writes."""
+
+from crawlrank.corpus.tables.table import Table
+
+TABLES: tuple[Table, ...] = ()

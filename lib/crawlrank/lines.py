@@ -1,0 +1,39 @@
+"""Files that users type: topics, synonyms, queries, lists of paths."""
+
+import gzip
+import zlib
+from typing import NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from crawlrank.errors import CrawlrankError
+from crawlrank.storage import open_input, public
+
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class Line(NamedTuple):
+    """A line that says something, numbered from 1 as an editor shows it."""
+
+    number: int
+    text: str
+
+
+def read_text(location: str) -> str:
+    """Read a small text file, gzipped or not."""
+    try:
+        with open_input(location) as file:
+            data = file.read()
+        if data.startswith(_GZIP_MAGIC):
+            data = gzip.decompress(data)
+    except FileNotFoundError:
+        raise CrawlrankError(f"{public(location)} does not exist.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise CrawlrankError(f"{public(location)} cannot be read: {error}.") from None
+    return html_to_unicode(None, data)[1]
+
+
+def read_lines(location: str) -> list[Line]:
+    """Read a file's lines without the space around them, leaving out blank ones and those that start with `#`."""
+    lines = (Line(number, text.strip()) for number, text in enumerate(read_text(location).splitlines(), start=1))
+    return [line for line in lines if line.text and not line.text.startswith("#")]

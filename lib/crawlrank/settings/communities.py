@@ -1,0 +1,22 @@
+"""Settings of `communities`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from crawlrank.settings.section import Section
+
+Method = Literal["tfidf", "hits", "combined"]
+
+
+class CommunitiesSettings(Section):
+    """The `[communities]` section."""
+
+    method: Method = "combined"
+    """Rank a given topic's pages by their words alone, by links alone, or by both."""
+
+    resolution: float = Field(1.0, gt=0, le=1_000)
+    """Higher values discover more and smaller communities."""
+
+    max_nodes: int = Field(100_000, ge=10, le=500_000)
+    """The largest graph that the driver groups. A larger corpus is first coarsened to this size on the cluster."""

@@ -1,0 +1,77 @@
+"""Settings of `ingest`: which captures become pages, and when to refuse the result."""
+
+import calendar
+import re
+from datetime import UTC, date, datetime, timedelta
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+
+from crawlrank.settings.section import Section
+
+
+def _span(value: object) -> tuple[datetime, datetime]:
+    """Give the first and last moment of a year, month, day or instant."""
+    text = value.isoformat() if isinstance(value, date) else str(value).strip()
+    try:
+        if short := re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text):
+            year, month, day = (int(part) if part else None for part in short.groups())
+            assert year is not None
+            first = datetime(year, 1 if month is None else month, 1 if day is None else day, tzinfo=UTC)
+            last = datetime(year, month or 12, day or calendar.monthrange(year, month or 12)[1], tzinfo=UTC)
+            return first, last + timedelta(days=1, microseconds=-1)
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("write a date as 2008, 2008-04, 2008-04-30 or 2008-04-30T20:48:00Z") from None
+    moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment, moment
+
+
+def _domain(name: str) -> str:
+    from ada_url import URL
+
+    bare = name.strip().removeprefix("*").strip(".")
+    try:
+        if not re.search(r"[/@*?#]|:\d+$", bare):
+            return URL(f"http://{bare}/").hostname.removeprefix("www.")
+    except ValueError:
+        pass
+    raise ValueError("write a domain as example.org; whole addresses belong in include_urls or exclude_urls")
+
+
+Domains = tuple[Annotated[str, AfterValidator(_domain)], ...]
+Patterns = tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...]
+Languages = tuple[
+    Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^\s*[A-Za-z]{2}\s*$")], ...
+]
+
+
+class IngestSettings(Section):
+    """The `[ingest]` section."""
+
+    since: Annotated[datetime, BeforeValidator(lambda value: _span(value)[0])] | None = None
+    """Leave out captures made before this year, month, day or instant (UTC). `--since` sets it."""
+
+    until: Annotated[datetime, BeforeValidator(lambda value: _span(value)[1])] | None = None
+    """Leave out captures made after the end of this year, month, day or instant (UTC). `--until` sets it."""
+
+    include_domains: Domains = ()
+    """Keep only these domains, with their subdomains, and what `include_urls` matches."""
+
+    include_urls: Patterns = ()
+    """Keep only URLs that match one of these patterns, and `include_domains`. `*` stands for any text."""
+
+    exclude_domains: Domains = ()
+    """Leave out these domains, with their subdomains, and erase their stored text."""
+
+    exclude_urls: Patterns = ()
+    """Leave out URLs that match one of these patterns, and erase their stored text."""
+
+    languages: Languages = ()
+    """Keep only pages in these languages, given as two-letter codes."""
+
+    max_page_drop: float | None = Field(default=None, ge=0, le=1)
+    """Exit 3 and publish nothing if the corpus would lose more than this share of its pages."""
+
+    max_problem_rise: float | None = Field(default=None, ge=0)
+    """Exit 3 and publish nothing if new problems number more than this share of the new captures."""

@@ -1,0 +1,1 @@
+"""The six stages and the Spark session. No other package imports pyspark."""

@@ -1,0 +1,103 @@
+"""Spark as the stages use it: it schedules, retries and shuffles, and tasks do the work on Arrow data."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from crawlrank.errors import CrawlrankError
+from crawlrank.stages.shuffle import Inbox, Message
+
+if TYPE_CHECKING:
+    from pyspark import RDD
+    from pyspark.sql import SparkSession
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Packet = tuple[int, tuple[int, str, bytes]]
+"""A message as Spark sees it: the partition, then the sender, the stream and the block."""
+
+
+class Cluster:
+    """Starts Spark only when the first task needs it."""
+
+    def __init__(self, start: Callable[[], "SparkSession"]) -> None:
+        self._start = start
+
+    @cached_property
+    def spark(self) -> "SparkSession":
+        return self._start()
+
+    @property
+    def cores(self) -> int:
+        """How many tasks run at once. It may size tasks, and must never change a result."""
+        return self.spark.sparkContext.defaultParallelism
+
+    def map(self, items: Sequence[Item], task: Callable[[Item], Result]) -> list[Result]:
+        """Run one task for each item, in one Spark job, and bring the small results back in order."""
+        return _collect(self._spread(items).map(task)) if items else []
+
+    def scatter(self, items: Sequence[Item], task: Callable[[Item], Iterable[Message]], partitions: int) -> "Flow":
+        """Start a flow: one task for each item sends messages to partitions."""
+        return _shuffle(self._spread(items).flatMap(task), partitions)
+
+    def _spread(self, items: Sequence[Item]) -> "RDD[Item]":
+        return self.spark.sparkContext.parallelize(items, max(len(items), 1))
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Messages on their way to partitions.
+
+    Nothing runs until `finish`, which runs all steps as one Spark job. Spark keeps a flow's messages, so a flow can be
+    continued or finished more than once without the steps before it running again.
+    """
+
+    packets: "RDD[Packet]"
+    partitions: int
+
+    def then(self, task: Callable[[Inbox], Iterable[Message]], partitions: int | None = None) -> "Flow":
+        """Run one task for each partition, empty ones too, which sends messages on."""
+        return _shuffle(self._receive(task).flatMap(iter), partitions or self.partitions)
+
+    def finish(self, task: Callable[[Inbox], Result]) -> list[Result]:
+        """Run one task for each partition, empty ones too, and bring the small results back in order."""
+        return _collect(self._receive(task))
+
+    def __add__(self, other: "Flow") -> "Flow":
+        """Deliver two flows with equally many partitions together."""
+        joined = self.packets.union(other.packets)
+        assert joined.getNumPartitions() == self.partitions
+        return Flow(joined, self.partitions)
+
+    def _receive(self, task: Callable[[Inbox], Result]) -> "RDD[Result]":
+        return self.packets.mapPartitionsWithIndex(partial(_deliver, task))
+
+
+def _deliver(task: Callable[[Inbox], Result], partition: int, packets: Iterable[Packet]) -> Iterator[Result]:
+    yield task(Inbox(partition, (content for _, content in packets)))
+
+
+def _post(sender: int, messages: Iterable[Message]) -> Iterator[Packet]:
+    return ((message.partition, (sender, message.stream, message.block)) for message in messages)
+
+
+def _shuffle(messages: "RDD[Message]", partitions: int) -> Flow:
+    return Flow(messages.mapPartitionsWithIndex(_post).partitionBy(partitions, int), partitions)
+
+
+def _collect(results: "RDD[Any]") -> list[Any]:
+    """Run a job. Where a task failed for a reason that the user can mend, raise just that reason."""
+    from py4j.protocol import Py4JJavaError
+    from pyspark.errors import PySparkException
+
+    try:
+        return results.collect()
+    except (Py4JJavaError, PySparkException) as error:
+        report = str(error)
+        if "No space left on device" in report:
+            raise CrawlrankError("The disk is full: free some space and run the same command again.") from error
+        if reason := re.search(r"^crawlrank\.[\w.]+Error: (.+)$", report, re.MULTILINE):
+            raise CrawlrankError(reason[1]) from error
+        raise
