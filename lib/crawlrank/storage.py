@@ -2,14 +2,31 @@
 
 import os
 import re
-from typing import BinaryIO
-from urllib.parse import unquote, urlsplit, urlunsplit
+from functools import lru_cache
+from typing import BinaryIO, NamedTuple
+from urllib.parse import parse_qsl, unquote
 
 from pyarrow import fs
 
 from crawlrank.errors import CrawlrankError
 
+WEB_SCHEMES = ("http", "https")
+
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
+# People paste secret keys as they are, slashes and all, which urlsplit would take for the start of the path.
+_CREDENTIALS = re.compile(r"[^/?@:\[]*(?::(?!\d+[/?])[^@]*)?@(?:[^/?@]*@)*")
+# Elsewhere than on the web, a question mark may be part of a key or a glob.
+_OPTIONS = re.compile(r"\?(?=\w+=)")
+_S3_OPTIONS = ("anonymous", "endpoint_override", "region", "scheme")
+_YES = ("1", "true", "yes")
+
+
+class Url(NamedTuple):
+    scheme: str
+    credentials: str
+    #: The host or bucket, and the path in it.
+    path: str
+    query: str
 
 
 def scheme(location: str) -> str:
@@ -18,34 +35,87 @@ def scheme(location: str) -> str:
     return match[1].lower() if match else "file"
 
 
+def split_url(location: str) -> Url:
+    """Take apart a location that has a scheme."""
+    name, rest = scheme(location), location.partition("://")[2]
+    credentials = match[0] if (match := _CREDENTIALS.match(rest)) else ""
+    rest = rest.removeprefix(credentials)
+    path, *query = rest.partition("#")[0].split("?", 1) if name in WEB_SCHEMES else _OPTIONS.split(rest, 1)
+    return Url(name, credentials.removesuffix("@"), path, "".join(query))
+
+
+def public(location: str) -> str:
+    """Return `location` without credentials or query, fit for manifests, tables and messages."""
+    if scheme(location) != "file":
+        url = split_url(location)
+        location = f"{url.scheme}://{url.path}"
+    # A file name need not be UTF-8, but a table's strings must.
+    return location.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def resolve(location: str) -> tuple[fs.FileSystem, str]:
     """Return the file system that holds `location`, and the absolute path within it."""
     if scheme(location) == "file":
         return fs.LocalFileSystem(), _local_path(location)
+    url = split_url(location)
+    if url.scheme in WEB_SCHEMES:
+        raise CrawlrankError(f"{public(location)} is on a web server, which can only serve input files.")
     try:
-        filesystem, path = fs.FileSystem.from_uri(re.sub(r"(?i)^s3a://", "s3://", location))
-    except (ValueError, OSError) as error:
-        raise CrawlrankError(f"{public(location)} is not a place that crawlrank can reach.") from error
+        if url.scheme in ("s3", "s3a"):
+            return _s3(url), url.path.rstrip("/")
+        filesystem, path = fs.FileSystem.from_uri(location)
+    except (ValueError, OSError, ImportError) as error:
+        # pyarrow's message may quote the location whole.
+        cause = "" if url.credentials or url.query else f" ({error})"
+        raise CrawlrankError(f"{public(location)} is not a place that crawlrank can reach{cause}.") from None
     return filesystem, path
 
 
 def open_input(location: str) -> BinaryIO:
-    """Open a file for reading at any offset."""
+    """Open a file for reading at any offset. Failures to open or read it are OSErrors, wherever it is."""
     if scheme(location) == "file":
         return open(_local_path(location), "rb")
+    if scheme(location) in WEB_SCHEMES:
+        from crawlrank.download import open_url  # Importing urllib3 would slow every command's start.
+
+        return open_url(*split_url(location))
     filesystem, path = resolve(location)
     file: BinaryIO = filesystem.open_input_file(path)
     return file
 
 
-def public(location: str) -> str:
-    """Return `location` without credentials or query, fit for manifests, tables and messages."""
-    if scheme(location) == "file":
-        return location
-    parts = urlsplit(location)
-    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
-
-
 def _local_path(location: str) -> str:
-    path = unquote(urlsplit(location).path) if _SCHEME.match(location) else os.path.expanduser(location)
-    return os.path.abspath(path)
+    if not _SCHEME.match(location):
+        return os.path.abspath(os.path.expanduser(location))
+    return os.path.abspath(unquote(location.partition("://")[2].removeprefix("localhost"), errors="surrogateescape"))
+
+
+def _s3(url: Url) -> fs.FileSystem:
+    options, environment = dict(parse_qsl(url.query)), os.environ
+    if not options.keys() <= set(_S3_OPTIONS):
+        raise CrawlrankError(f"{url.scheme}://{url.path} has an unknown option. Use {', '.join(_S3_OPTIONS)}.")
+    endpoint = (
+        options.get("endpoint_override")
+        or environment.get("AWS_ENDPOINT_URL_S3")
+        or environment.get("AWS_ENDPOINT_URL")
+    )
+    region = options.get("region") or environment.get("AWS_REGION") or environment.get("AWS_DEFAULT_REGION")
+    anonymous = options.get("anonymous", environment.get("AWS_NO_SIGN_REQUEST", "")).lower() in _YES
+    bucket = url.path.partition("/")[0]
+    return _connect_s3(bucket, url.credentials, endpoint, options.get("scheme"), region, anonymous)
+
+
+@lru_cache(maxsize=32)
+def _connect_s3(
+    bucket: str, credentials: str, endpoint: str | None, protocol: str | None, region: str | None, anonymous: bool
+) -> fs.FileSystem:
+    access_key, _, secret_key = credentials.partition(":")
+    return fs.S3FileSystem(
+        access_key=unquote(access_key) if credentials else None,
+        secret_key=unquote(secret_key) if credentials else None,
+        anonymous=anonymous and not credentials,
+        endpoint_override=endpoint,
+        scheme=protocol,
+        region=region or ("us-east-1" if endpoint else fs.resolve_s3_region(bucket)),
+        retry_strategy=fs.AwsStandardS3RetryStrategy(max_attempts=5),
+    )

@@ -23,7 +23,7 @@ _MAX_DICTIONARY_BYTES = 1 << 24
 _INPUT_BYTES = 1 << 14
 _OUTPUT_BYTES = 1 << 16
 # lz4 has no error class of its own, and ISA-L refuses some headers with an OverflowError.
-LIBRARY_ERRORS = (igzip_lib.IsalError, zstd.ZstdError, RuntimeError, OverflowError)
+_LIBRARY_ERRORS: tuple[type[Exception], ...] = (igzip_lib.IsalError, zstd.ZstdError, RuntimeError, OverflowError)
 
 
 class Decompressor(Protocol):
@@ -78,7 +78,7 @@ class Member:
                 starved = not data
             try:
                 piece = decompressor.decompress(data, min(count, _OUTPUT_BYTES))
-            except LIBRARY_ERRORS as error:
+            except _LIBRARY_ERRORS as error:
                 raise CorruptError(str(error)) from error
             pieces.append(piece)
             count -= len(piece)

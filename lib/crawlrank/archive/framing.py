@@ -74,15 +74,15 @@ def read_frame(window: Window, syntax: Syntax, position: int, keep: int) -> Fram
 def _recover(window: Window, syntax: Syntax, stated: Frame, header: Header, keep: int) -> Frame:
     """Frame a record that the next one does not follow where it should."""
     start, stop = stated.start + header.size, stated.end
-    end = _end_near(window, syntax, max(start, stop - SLACK_BYTES), stop)
-    if end is not None:
+    near = _end_near(window, syntax, max(start, stop - SLACK_BYTES), stop)
+    if near is None and syntax.trailer.match(window.read(stop, 4)):
+        # The record is sound, and the damage is in what follows.
+        return stated
+    end = next(matches(window, syntax.sure_start, start, stop if near is None else near))
+    if end == near:
         real = _before_trailer(window, start, end)
         detail = f"The record states {stop - start:,} bytes and has {real - start:,}; it was read whole."
         return _reframe(window, stated.start, header, real, end, keep, (ProblemKind.WRONG_LENGTH, detail))
-    if syntax.trailer.match(window.read(stop, 4)):
-        # The record is sound, and the damage is in what follows.
-        return stated
-    end = next(matches(window, syntax.sure_start, start, stop))
     if end == stop:
         fault = ProblemKind.CUT_OFF, f"The record does not end after the {stop - start:,} bytes that it states."
     else:

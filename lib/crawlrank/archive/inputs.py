@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from crawlrank.archive.formats import WAT, Part, identify
+from crawlrank.archive.listing import Listed, list_files, unreadable
 from crawlrank.errors import CrawlrankError
 from crawlrank.lines import read_lines
-from crawlrank.archive.listing import Listed, list_files
-from crawlrank.storage import open_input, public, scheme
+from crawlrank.storage import open_input, public, scheme, split_url
 
 # Looking at a remote file is mostly waiting.
 _THREADS = 16
@@ -47,8 +47,8 @@ def find_archives(inputs: Sequence[str]) -> Inputs:
     with ThreadPoolExecutor(_THREADS) as pool:
         listed = [file for files in pool.map(list_files, inputs) for file in files]
         # Of several ways to one file the same one counts whatever the order, and a named one before others.
-        listed.sort(key=lambda file: (not file.named, file.location), reverse=True)
-        distinct = sorted({file.identity: file for file in listed}.values(), key=lambda file: public(file.location))
+        listed.sort(key=lambda file: (not file.named, file.source != file.identity, file.source), reverse=True)
+        distinct = sorted({file.identity: file for file in listed}.values(), key=lambda file: file.location)
         found = list(pool.map(_inspect, distinct))
     return Inputs(
         [file for file in found if isinstance(file, ArchiveFile)],
@@ -63,16 +63,24 @@ def read_paths(file: str, base: str | None) -> list[str]:
         raise CrawlrankError(f"{public(file)} lists no paths. Give one archive a line.")
     if not base:
         return paths
-    folder, mark, query = (base, "", "") if scheme(base) == "file" else base.partition("?")
-    return [path if "://" in path else f"{folder.rstrip('/')}/{path.lstrip('/')}{mark}{query}" for path in paths]
+    query = "" if scheme(base) == "file" else split_url(base).query
+    suffix = f"?{query}" if query else ""
+    folder = base.removesuffix(suffix).rstrip("/")
+    return [path if "://" in path else f"{folder}/{path.lstrip('/')}{suffix}" for path in paths]
 
 
 def _inspect(file: Listed) -> ArchiveFile | SkippedFile:
-    location = public(file.location)
-    with open_input(file.location) as opened:
-        found = identify(opened, file.size)
-    if not isinstance(found, str):
-        return ArchiveFile(location, file.size, file.version, found, file.location)
+    location, found = file.location, "a pipe, a device or a broken link"
+    if file.size is not None:
+        try:
+            with open_input(file.source) as opened:
+                parts = identify(opened, file.size)
+        except (OSError, EOFError) as error:
+            raise unreadable(location, error) from None
+        if not isinstance(parts, str):
+            parts = tuple(replace(part, splittable=part.splittable and file.has_ranges) for part in parts)
+            return ArchiveFile(location, file.size, file.version, parts, file.source)
+        found = parts
     # A WAT is a WARC, and a shell's `*.gz` names it along with the others.
     if file.named and found != WAT:
         raise CrawlrankError(f"{location} is {found}, not a web archive. crawlrank reads WARC, ARC, WET and WACZ.")

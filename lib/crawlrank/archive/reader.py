@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 from crawlrank.archive.codecs import CODECS, with_dictionary
 from crawlrank.archive.framing import Frame, read_frame
+from crawlrank.archive.listing import unreadable
 from crawlrank.archive.problem import CorruptError, Problem, ProblemKind
 from crawlrank.archive.record import Record, build_record
 from crawlrank.archive.runs import Members, Run
@@ -32,6 +33,12 @@ class SplitReader:
         self._position = 0
 
     def __iter__(self) -> Iterator[Record | Problem]:
+        try:
+            yield from self._read_part()
+        except (OSError, EOFError) as error:
+            raise unreadable(self._split.archive.location, error) from None
+
+    def _read_part(self) -> Iterator[Record | Problem]:
         part = self._split.part
         with ExitStack() as stack:
             file = stack.enter_context(open_input(self._split.archive.source))

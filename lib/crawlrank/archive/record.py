@@ -7,7 +7,7 @@ from datetime import datetime
 from crawlrank.archive.encodings import decode
 from crawlrank.archive.fields import canonical_digest, compute_digest, parse_date, unbracket
 from crawlrank.archive.problem import Problem, ProblemKind
-from crawlrank.archive.syntax import MAX_HEADER_BYTES, parse_fields
+from crawlrank.archive.syntax import parse_fields
 
 __all__ = ["Body", "Problem", "ProblemKind", "Record", "build_record"]
 
@@ -122,8 +122,7 @@ def _parse_http(block: bytes) -> tuple[int | None, list[tuple[str, str]], int]:
         if not line:
             break
         status = int(line[2]) if line[2] else None
-        headers, size = parse_fields(block[line.start(1) : line.start(1) + MAX_HEADER_BYTES])
-        start = line.start(1) + size
+        headers, start = parse_fields(block, line.start(1))
         if status is None or status >= 200:
             break
     return status, headers, start

@@ -8,10 +8,12 @@ from io import BytesIO
 from warcio.statusandheaders import StatusAndHeadersParser
 
 MAX_HEADER_BYTES = 1 << 18
-BLANK_LINE = re.compile(rb"\n\r?\n")
 
 _PARSER = StatusAndHeadersParser([], verify=False)
+_PLAIN_HEADER = re.compile(rb"[!-~][ -~]*+\r\n(?:[\w-]++: [!-~][ -~]*+(?<! )\r\n)*+\r\n")
+_PLAIN_FIELD = re.compile(r"\n([^:]++): ([^\r]++)")
 _WARC_VERSION = rb"[01]\.\d{1,2}[ \t]{0,8}\r{0,2}\n"
+_HEADER_END = re.compile(rb"\n\s*\n\Z")
 _WARC_START = re.compile(rb"WARC/" + _WARC_VERSION + rb"[\w-]{1,64} ?:")
 # A URL may end in "/WARC/1.0", and a warcinfo record says "format: WARC/1.0".
 _SURE_WARC_START = re.compile(rb"WARC/(?<!/WARC/)" + _WARC_VERSION + rb"(?i:WARC-|Content-)")
@@ -45,17 +47,19 @@ class Syntax:
     parse: Callable[[bytes], Header | None]
 
 
-def parse_fields(data: bytes) -> tuple[list[tuple[str, str]], int]:
-    """Return the names and values that follow the first line, and where they end."""
-    stream = BytesIO(data)
-    return _PARSER.parse(stream).headers, stream.tell()
+def parse_fields(data: bytes, start: int = 0) -> tuple[list[tuple[str, str]], int]:
+    """Return the names and values that follow the line at `start`, and where they end."""
+    # warcio takes longer over a header than ISA-L over the record, so it gets only those that are not plain.
+    if plain := _PLAIN_HEADER.match(data, start, start + MAX_HEADER_BYTES):
+        return _PLAIN_FIELD.findall(plain[0].decode()), plain.end()
+    stream = BytesIO(data[start : start + MAX_HEADER_BYTES])
+    return _PARSER.parse(stream).headers, start + stream.tell()
 
 
 def _parse_warc(data: bytes) -> Header | None:
-    blank = BLANK_LINE.search(data)
-    if not blank or _SURE_WARC_START.search(data, 1, blank.end()):
-        return None
     pairs, size = parse_fields(data)
+    if not _HEADER_END.search(data, max(size - 8, 0), size) or _SURE_WARC_START.search(data, 1, size):
+        return None
     fields = {name.lower(): value for name, value in reversed(pairs)}
     return Header(fields, size) if "warc-type" in fields else None
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import IO, Protocol
 
-_BLOCK_BYTES = 1 << 20
+# Reads start small, for those who only look at a file's head, and grow, since each may be a request to a server.
+_FIRST_BLOCK_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 22
 _LOOK_BACK_BYTES = 1 << 16
 _FIRST_SEARCH_BYTES = 1 << 12
 # No pattern that is searched for matches more than this.
@@ -25,6 +27,7 @@ class FileWindow:
         self._start = start
         self._buffer = b""
         self._position = 0
+        self._block_bytes = _FIRST_BLOCK_BYTES
 
     def read(self, position: int, count: int) -> bytes:
         at = position - self._position
@@ -39,11 +42,15 @@ class FileWindow:
         held_to = self._position + len(self._buffer)
         if not self._position <= position <= held_to:
             self._buffer, self._position, held_to = b"", position, position
-        wanted = min(max(position + count - held_to, _BLOCK_BYTES), self.size - held_to)
+        wanted = min(max(position + count - held_to, self._block_bytes), self.size - held_to)
         if wanted > 0:
             self._file.seek(self._start + held_to)
             dropped = max(position - self._position - _LOOK_BACK_BYTES, 0)
-            self._buffer = self._buffer[dropped:] + self._file.read(wanted)
+            data = self._file.read(wanted)
+            if len(data) < wanted:
+                raise EOFError("it is shorter than it was said to be")
+            self._buffer = self._buffer[dropped:] + data
+            self._block_bytes = min(self._block_bytes * 4, _BLOCK_BYTES)
             self._position += dropped
 
 
