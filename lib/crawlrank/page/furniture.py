@@ -3,24 +3,28 @@
 A name alone proves nothing: `class="has-sidebar"` may wrap the whole page. So each suspect is weighed first.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlrank.page.roles import Role
+from crawlrank.page.roles import Role, role_of
 from crawlrank.page.tree import ancestors, is_removed
 
 # Shares of a region's text that are anchor text.
 _LINKED_SUSPECT = 0.5
 _LINKED_MARGIN = 0.3
-# Lengths in characters.
-_LONGEST_FOOTER = 1_000
+# Lengths of prose, in characters.
+_LONGEST_LABELS = 40
 _LONGEST_NOTICE = 200
+_LONGEST_FOOTER = 1_000
 # Weighing nested regions takes quadratic time.
 _MAX_ACQUITTALS = 300
 
 _TEXT_ROLES = (Role.MAIN, Role.CONTENT, Role.SECTION)
+_ASKS_CONSENT = re.compile(r"\b(?:accept|agree|consent|uses? cookies|got it|akzept|acept|accett|соглас|приня)", re.I)
 
 
 class Weight(NamedTuple):
@@ -41,55 +45,69 @@ def text_length(node: LexborNode) -> int:
     return len(text) - text.count(" ") - text.count("\n") - text.count("\0") - text.count("\t")
 
 
+def links_in(node: LexborNode) -> list[int]:
+    return [link.mem_id for link in node.css("a,area,iframe")]
+
+
 class Furniture:
-    """Takes furniture out of one page, and remembers the links that it held."""
+    """Takes furniture out of one page, and remembers how much went and which links it held."""
 
     def __init__(self, body: LexborNode, anchor_lengths: Mapping[int, int]) -> None:
         self.links: set[int] = set()
+        self.length = 0
+        self._body = body
         self._anchor_lengths = anchor_lengths
-        self.length = text_length(body)
-        self.prose = max(self.length - sum(anchor_lengths.values()), 0)
-        self.removed_length = 0
+
+    @cached_property
+    def page_prose(self) -> int:
+        """The text of the whole page that is not in links, furniture included."""
+        return max(text_length(self._body) + self.length - sum(self._anchor_lengths.values()), 0)
 
     def weigh(self, node: LexborNode) -> Weight:
-        links = [link.mem_id for link in node.css("a,area,iframe")]
+        links = links_in(node)
         return Weight(text_length(node), sum(filter(None, map(self._anchor_lengths.get, links))), links)
 
     def remove(self, node: LexborNode, weight: Weight) -> None:
         self.links.update(weight.links)
-        self.removed_length += weight.length
+        self.length += weight.length
         node.decompose()
 
-    def remove_named(self, roles: list[tuple[LexborNode, Role]], heading: LexborNode | None) -> None:
-        """Remove the regions whose role and weight agree. What holds the main part or `heading` is spared."""
-        mains = [node for node, role in roles if role is Role.MAIN][:1]
-        around_main = {outer.mem_id for node in mains for outer in ancestors(node)}
-        around_heading = {outer.mem_id for outer in ancestors(heading)} if heading else set()
-        texts = {node.mem_id for node, role in roles if role in _TEXT_ROLES}
+    def remove_named(self, regions: Iterable[LexborNode], heading: LexborNode | None) -> list[tuple[LexborNode, Role]]:
+        """Remove the regions whose role and weight agree, and give those that may be the main part."""
+        spared = {outer.mem_id for outer in ancestors(heading)} if heading else set()
+        texts: dict[int, tuple[LexborNode, Role]] = {}
         acquittals = 0
-        for node, role in roles:
-            if role in _TEXT_ROLES or node.mem_id in around_main or is_removed(node):
+        for node in regions:
+            if node.parent is None or (role := role_of(node)) is None:
                 continue
-            if role is Role.MARGIN and any(outer.mem_id in texts for outer in ancestors(node)):
-                role = Role.SUSPECT
-            weight = self.weigh(node)
-            if node.mem_id not in around_heading and self._is_furniture(role, weight):
-                self.remove(node, weight)
-            elif (acquittals := acquittals + 1) == _MAX_ACQUITTALS:
-                break
+            if role in _TEXT_ROLES:
+                texts[node.mem_id] = node, role
+            elif node.mem_id not in spared and acquittals < _MAX_ACQUITTALS:
+                if role is Role.MARGIN and any(outer.mem_id in texts for outer in ancestors(node)):
+                    role = Role.SUSPECT
+                weight = self.weigh(node)
+                if self._is_furniture(node, role, weight) and not _holds_main(node, weight):
+                    self.remove(node, weight)
+                else:
+                    acquittals += 1
+        return [(node, role) for node, role in texts.values() if role is not Role.SECTION and not is_removed(node)]
 
-    def _is_furniture(self, role: Role, weight: Weight) -> bool:
-        most_of_the_prose = 2 * weight.prose > self.prose
+    def _is_furniture(self, node: LexborNode, role: Role, weight: Weight) -> bool:
         if role is Role.FURNITURE:
-            return not most_of_the_prose or weight.prose < max(_LONGEST_FOOTER, weight.linked)
+            return weight.prose < max(_LONGEST_FOOTER, weight.linked) or not self._is_most(weight)
         if role is Role.MARGIN:
-            return (
-                not most_of_the_prose
-                or weight.prose < _LONGEST_NOTICE
-                or weight.linked > _LINKED_MARGIN * weight.length
-            )
+            return weight.linked > _LINKED_MARGIN * weight.length or not self._is_most(weight)
+        if role is Role.CONSENT:
+            return weight.prose < _LONGEST_FOOTER and bool(_ASKS_CONSENT.search(node.text_lexbor()))
         if role is Role.HIDDEN and weight.length < _LONGEST_NOTICE:
             return True
-        return weight.linked >= _LINKED_SUSPECT * weight.length and not (
-            most_of_the_prose and weight.prose > _LONGEST_NOTICE
-        )
+        if weight.prose < _LONGEST_LABELS and len(weight.links) > 1:
+            return True
+        return weight.linked >= _LINKED_SUSPECT * weight.length and not self._is_most(weight)
+
+    def _is_most(self, weight: Weight) -> bool:
+        return weight.prose > _LONGEST_NOTICE and 2 * weight.prose > self.page_prose
+
+
+def _holds_main(node: LexborNode, weight: Weight) -> bool:
+    return weight.prose > _LONGEST_LABELS and node.css_matches("main,[role=main]")

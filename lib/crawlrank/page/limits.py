@@ -17,19 +17,23 @@ MAX_LINES = 1_000_000
 MAX_DEPTH = 2_000
 MAX_TAG_ATTRIBUTES = 1_000
 MAX_PAGE_ATTRIBUTES = 1_000_000
-MAX_COPIES = 2_000_000
+MAX_COPIES = 3_000_000
 
 _HARMLESS_TAGS = 20_000
 _HARMLESS_BYTES = 512_000
-_HARMLESS_TAG_BYTES = 16_000
+_HARMLESS_TAG_BYTES = 8_000
 
 _ATTRIBUTE = re.compile(rb"""[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+""")
+_NAME_AND_ATTRIBUTES = rb"([a-zA-Z][^\s/>]*+)((?:[\s/]++|" + _ATTRIBUTE.pattern + rb")*+)>?"
+_TAG = re.compile(b"</?" + _NAME_AND_ATTRIBUTES)
 _TOKEN = re.compile(
     rb"<(?:!--(?:-?>|.*?(?:--!?>|\Z))|(script|style)[\s>].*?(?:</\1[^>]*+>?|\Z)|[!?][^>]*+>?"
-    rb"|(/?)([a-z][^\s/>]*+)((?:[\s/]++|" + _ATTRIBUTE.pattern + rb")*+)>?|)",
+    rb"|(/?)" + _NAME_AND_ATTRIBUTES + b"|)",
     re.IGNORECASE | re.DOTALL,
 )
-_STYLED = re.compile(rb"<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^<>]*", re.IGNORECASE)
+# An element that holds only text and has few attributes costs nothing. Two passes leave a fraction to inspect.
+_LEAF = re.compile(rb"""<(\w++)(?:\s++[\w:-]++=(?:"[^"<]{0,999}+"|'[^'<]{0,999}+'|\w++)){0,5}+>[^<]*+</\1>""")
+_STYLED = re.compile(rb"<(?:b|big|body|code|em|font|html|i|nobr|s|small|strike|strong|tt|u)[\s/][^<>]*", re.IGNORECASE)
 _KEPT_TAGS = frozenset(b"a area base frame meta title".split())
 _KEPT_ATTRIBUTE = re.compile(rb"(?:href|src|rel|alt|name|content|http-equiv)\s*=", re.IGNORECASE)
 
@@ -48,7 +52,7 @@ def bounded_markup(html: bytes, trimmed: Trimmed) -> bytes:
     if tags > MAX_TAGS:
         trimmed.append(("too_many_tags", f"Only the first {MAX_TAGS:,} of {tags:,} tags were read."))
         html = html[: next(islice(re.finditer(b"<", html), MAX_TAGS, None)).start()]
-    if _is_harmless(html, tags) or (excess := _first_excess(html)) is None:
+    if _is_harmless(html, tags) or (excess := _first_excess(html, min(tags, MAX_TAGS))) is None:
         return html
     trimmed.append((excess[0], f"{excess[1]}, so the page was read without its structure."))
     return _TOKEN.sub(_flattened, html)
@@ -57,22 +61,27 @@ def bounded_markup(html: bytes, trimmed: Trimmed) -> bytes:
 def _is_harmless(html: bytes, tags: int) -> bool:
     if tags > _HARMLESS_TAGS or len(html) > _HARMLESS_BYTES:
         return False
-    stretches = range(0, len(html) - _HARMLESS_TAG_BYTES, _HARMLESS_TAG_BYTES)
-    if any(html.find(b"</", start, start + _HARMLESS_TAG_BYTES) < 0 for start in stretches):
-        return False
+    for offset in range(_HARMLESS_TAG_BYTES, len(html), _HARMLESS_TAG_BYTES):
+        tag = _TAG.match(html, max(html.rfind(b"<", 0, offset), 0))
+        if (
+            tag
+            and len(tag[2]) > _HARMLESS_TAG_BYTES
+            and (tag[1].lower() in FORMATTING or _count_attributes(tag[2]) > MAX_TAG_ATTRIBUTES)
+        ):
+            return False
     return tags * tags < 4 * MAX_COPIES or len(set(_STYLED.findall(html))) * tags < MAX_COPIES
 
 
-def _first_excess(html: bytes) -> tuple[str, str] | None:
+def _first_excess(html: bytes, tags: int) -> tuple[str, str] | None:
     nesting, formatting = Nesting(), Formatting()
-    attributes = copies = 0
-    for token in _TOKEN.finditer(html):
+    attributes = 0
+    for token in _TOKEN.finditer(_LEAF.sub(b"", _LEAF.sub(b"", html))):
         _, closing, name, rest = token.groups()
         if not name:
             continue
         name = name.lower()
         if rest:
-            count = sum(1 for _ in islice(_ATTRIBUTE.finditer(rest), MAX_TAG_ATTRIBUTES + 1))
+            count = _count_attributes(rest)
             # Every <html> and <body> adds its attributes to the same element, so each counts as a full tag.
             attributes += MAX_TAG_ATTRIBUTES * count if name in (b"html", b"body") else count
             if count > MAX_TAG_ATTRIBUTES or attributes > MAX_PAGE_ATTRIBUTES:
@@ -83,9 +92,15 @@ def _first_excess(html: bytes) -> tuple[str, str] | None:
             return "too_deep", f"Elements nest more than {MAX_DEPTH:,} deep"
         if name in FORMATTING:
             formatting.note(name, None if closing else rest)
-        elif (copies := copies + formatting.unclosed) > MAX_COPIES:
+        elif formatting.unclosed * tags > MAX_COPIES:
             return "too_deep", "Too many formatting elements are never closed"
     return None
+
+
+def _count_attributes(attributes: bytes) -> int:
+    if len(attributes) < MAX_TAG_ATTRIBUTES:
+        return len(_ATTRIBUTE.findall(attributes))
+    return sum(1 for _ in islice(_ATTRIBUTE.finditer(attributes), MAX_TAG_ATTRIBUTES + 1))
 
 
 def _flattened(token: re.Match[bytes]) -> bytes:

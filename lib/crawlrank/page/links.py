@@ -1,13 +1,15 @@
 """The links of a page, one for each distinct target."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from crawlrank.page.limits import Trimmed
 from crawlrank.page.mentions import MAX_ANCHOR_LENGTH, Mention
-from crawlrank.page.urls import MAX_URL_LENGTH, Address
+from crawlrank.page.urls import MAX_URL_LENGTH, Address, resolve_all
 
 MAX_LINKS = 50_000
+
+_JOINER = " | "
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,36 +27,47 @@ class Links:
 
 
 def gather_links(
-    mentions: Iterable[Mention],
-    resolve: Callable[[str], Address | None],
-    own_id: int,
-    navigation: Container[int],
-    trimmed: Trimmed,
+    mentions: list[Mention], base: Address, own_id: int, in_navigation: Container[int], trimmed: Trimmed
 ) -> Links:
+    """Resolve the mentions and merge those of one target. It is nofollow or navigation only if all of them are."""
     links = Links()
+    hrefs, targets, anchors, nofollow, navigation = (
+        links.href,
+        links.targets,
+        links.anchor,
+        links.nofollow,
+        links.navigation,
+    )
     row_of: dict[int, int] = {}
     too_long = 0
-    for element, href, anchor, nofollow in mentions:
-        target = resolve(href)
+    resolved = resolve_all(base, [mention[1] for mention in mentions])
+    for (element, href, anchor, unendorsed), target in zip(mentions, resolved, strict=True):
         if target is None:
             too_long += len(href) > MAX_URL_LENGTH and not href.lstrip().lower().startswith(("data:", "javascript:"))
-        elif (row := row_of.get(target.page_id)) is not None:
-            links.nofollow[row] &= nofollow
-            links.navigation[row] &= element in navigation
-            known = links.anchor[row]
-            if anchor and anchor != known and f" | {anchor} | " not in f" | {known} | ":
-                joined = f"{known} | {anchor}" if known else anchor
-                links.anchor[row] = joined if len(joined) <= MAX_ANCHOR_LENGTH else known
-        elif target.page_id != own_id:
+        elif (page_id := target.page_id) in row_of:
+            row = row_of[page_id]
+            nofollow[row] &= unendorsed
+            navigation[row] &= element in in_navigation
+            if anchor != anchors[row]:
+                anchors[row] = _joined(anchors[row], anchor)
+        elif page_id != own_id:
             if len(row_of) == MAX_LINKS:
                 trimmed.append(("too_many_links", f"Only the first {MAX_LINKS:,} link targets were kept."))
                 break
-            row_of[target.page_id] = len(row_of)
-            links.href.append(href)
-            links.targets.append(target)
-            links.anchor.append(anchor)
-            links.nofollow.append(nofollow)
-            links.navigation.append(element in navigation)
+            row_of[page_id] = len(row_of)
+            hrefs.append(href)
+            targets.append(target)
+            anchors.append(anchor)
+            nofollow.append(unendorsed)
+            navigation.append(element in in_navigation)
     if too_long:
         trimmed.append(("link_too_long", f"Links of over {MAX_URL_LENGTH:,} characters were left out: {too_long:,}."))
     return links
+
+
+def _joined(known: str, anchor: str) -> str:
+    if not known or not anchor:
+        return known or anchor
+    if len(known) + len(_JOINER) + len(anchor) > MAX_ANCHOR_LENGTH or anchor in known.split(_JOINER):
+        return known
+    return f"{known}{_JOINER}{anchor}"

@@ -23,16 +23,15 @@ Mention = tuple[int, str, str, bool]
 
 
 class Mentions(NamedTuple):
-    """`anchor_lengths` and `relative` go by the identity of an element, and include links within the page."""
+    """`anchor_lengths` goes by the identity of an element, and also covers links within the page."""
 
-    all: list[Mention]
+    outward: list[Mention]
     anchor_lengths: dict[int, int]
-    relative: set[int]
 
 
 def take_mentions(tree: Tree) -> Mentions:
     """Read the links of a marked tree. Permalink signs and skip links leave the tree, as no part of its text."""
-    mentions, lengths, relative = found = Mentions([], {}, set())
+    mentions, lengths = found = Mentions([], {})
     alt_texts = _alt_texts(tree.images)
     for node in tree.links:
         attributes = node.attributes
@@ -55,8 +54,6 @@ def take_mentions(tree: Tree) -> Mentions:
             anchor = _anchor_text(
                 attributes.get("alt") or attributes.get("aria-label") or attributes.get("title") or ""
             )
-        if "//" not in href:
-            relative.add(element)
         mentions.append(
             (element, href, anchor, "rel" in attributes and bool(_UNENDORSED.search(attributes["rel"] or "")))
         )

@@ -35,6 +35,9 @@ class Nesting:
         return len(self._open)
 
     def close(self, name: bytes, twin: bytes = b"", *, stop_at_lists: bool = False) -> None:
+        if self._open and self._open[-1] == name:
+            self._open.pop()
+            return
         for depth, inner in enumerate(islice(reversed(self._open), self._REACH), 1):
             if inner in (name, twin):
                 del self._open[-depth:]

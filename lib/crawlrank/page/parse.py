@@ -10,13 +10,14 @@ from crawlrank.page.content import ContentKind
 from crawlrank.page.language import language_of
 from crawlrank.page.limits import Trimmed, bounded_markup, bounded_text
 from crawlrank.page.links import Links, gather_links
-from crawlrank.page.main_text import main_text, strip_code
+from crawlrank.page.main_text import main_text
+from crawlrank.page.strip import strip_code
 from crawlrank.page.mentions import take_mentions
 from crawlrank.page.metadata import Metadata, read_metadata, robots_directives
 from crawlrank.page.render import mark_lines, plain_text
 from crawlrank.page.tidy import shorten
 from crawlrank.page.tree import Tree, parse_tree
-from crawlrank.page.urls import Address, address, resolve, resolver
+from crawlrank.page.urls import Address, address, resolve
 
 MAX_TITLE_LENGTH = 1_000
 MAX_FIELD_LENGTH = 10_000
@@ -74,9 +75,9 @@ def parse_page(
         if own:
             base = (metadata.base and resolve(own.url, metadata.base)) or own
             if metadata.refresh_href:
-                mentions.all.append((0, metadata.refresh_href, "", False))
+                mentions.outward.append((0, metadata.refresh_href, "", False))
                 refresh = resolve(base.url, metadata.refresh_href) if metadata.refresh_seconds == 0 else None
-            links = gather_links(mentions.all, resolver(base), own.page_id, navigation, trimmed)
+            links = gather_links(mentions.outward, base, own.page_id, navigation, trimmed)
     robots = robots_directives(metadata.robots, robots_header)
     if "nofollow" in robots:
         links.nofollow[:] = [True] * len(links)

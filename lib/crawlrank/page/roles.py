@@ -15,6 +15,7 @@ class Role(Enum):
     MARGIN = auto()  # headers and sidebars, which are furniture unless they are within a text
     SUSPECT = auto()  # furniture if it is full of links
     HIDDEN = auto()  # not shown at first: a notice, or a folded part of the text
+    CONSENT = auto()  # a banner that asks about cookies, or a recipe for them
 
 
 _OF_TAG = {
@@ -25,6 +26,8 @@ _OF_TAG = {
     "dialog": Role.FURNITURE,
     "header": Role.MARGIN,
     "aside": Role.MARGIN,
+    "form": Role.SUSPECT,
+    "menu": Role.SUSPECT,
     "noscript": Role.HIDDEN,
 }
 _OF_ARIA_ROLE = {
@@ -44,47 +47,62 @@ _CONTENT = re.compile(
 )
 _SECTION = re.compile(r"section|sect|chapter|article|post|h?entry|footnotes?|admonition")
 _FURNITURE = re.compile(
-    rf"{_WHERE}(?:footer|foot|navbar|navheader|navfooter|breadcrumbs?|pagination|pager){_BOX}|ft|colophon|copyright"
-    r"|.*(?:cookies?|consent|gdpr)(?:banner|bar|notice|consent|popup|modal|dialog|message|warning|law|notification).*"
-    r"|onetrust.*|cybotcookiebot.*|cc(?:window|banner)|skip(?:links?|nav|tocontent)|sronly|visuallyhidden|noprint"
+    rf"{_WHERE}(?:footer|foot|navbar|navheader|navfooter|breadcrumbs?|pagination|pager){_BOX}|ft|copyright|sitesub|contentsub|catlinks"
+    r"|[a-z]{0,6}?(?:cookies?|consent|gdpr)(?:banner|bar|notice|consent|popup|modal|dialog|message|warning|law|notif).*"
+    r"|onetrust.*|cybotcookiebot.*|cc(?:window|banner)|skip(?:links?|nav|tocontent)|sronly|visuallyhidden"
     r"|ads?|advert|advertisement|adsbygoogle|adslot|tagline|logo|(?:social)?shar(?:e|ing)(?:buttons|bar|links|tools)"
 )
 _MARGIN = re.compile(rf"{_WHERE}(?:header|masthead|sidebar|aside|banner){_BOX}|hd|topbar")
 # Parts of names.
 _SUSPECT = re.compile(
-    r"nav(?![ay])|menu|sidebar|footer|header|breadcrumb|toolbar|related|share|sharing|social|widget|blogroll|promo"
-    r"|sponsor|newsletter|login|pagination|tagcloud|catlinks|lang(?:uages?|s)?\b|\b(?:top|bottom|head|path|tags)\b"
+    r"nav(?![ay])|menu|sidebar|foot(?!note|ball)|header|breadcrumb|toolbar|related|share|sharing|social|widget|blogroll|promo"
+    r"|sponsor|noprint|newsletter|login|pagination|tagcloud|lang(?:uages?|s)?\b|\b(?:top|bottom|head|path|tags)\b"
 )
 _NOT_SHOWN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NOT_LETTERS = re.compile(r"[-_\d]+")
 _MAX_NAME_LENGTH = 200
+_MAX_ID_LENGTH = 32
 
 
 def role_of(node: LexborNode) -> Role | None:
     attributes = node.attributes
+    classes = attributes.pop("class", None) or ""
+    role = _role_by_class(node.tag, classes[:_MAX_NAME_LENGTH])
     if not attributes:
-        return _OF_TAG.get(node.tag or "")
-    get = attributes.get
-    names = f"{get('class') or ''} #{get('id') or ''}"[:_MAX_NAME_LENGTH]
-    role = _role(node.tag or "", get("role"), names)
+        return role
+    if "role" in attributes and (declared := _OF_ARIA_ROLE.get((attributes["role"] or "").strip().lower())):
+        role = declared
+    # A section's id is often made from its heading, and a chapter called "Footer" is no footer.
+    elif "id" in attributes and role in (None, Role.SUSPECT):
+        identifier = attributes["id"] or ""
+        role = (len(identifier) <= _MAX_ID_LENGTH and _role_by_id(identifier)) or role
     if "hidden" in attributes or ("style" in attributes and _NOT_SHOWN.search(attributes["style"] or "")):
         return role if role in (Role.FURNITURE, Role.MARGIN) else Role.HIDDEN
     return role
 
 
 @lru_cache(1 << 14)
-def _role(tag: str, aria_role: str | None, names: str) -> Role | None:
-    if declared := _OF_ARIA_ROLE.get((aria_role or "").strip().lower()) or _OF_TAG.get(tag):
-        return declared
-    classes, _, identifier = names.lower().rpartition("#")
-    words = _NOT_LETTERS.sub("", classes).split()
-    is_section = tag == "section" or any(map(_SECTION.fullmatch, words))
-    # A section's id is often made from its heading, and a chapter on cookies is no cookie banner.
-    if not is_section:
-        words.append(_NOT_LETTERS.sub("", identifier))
+def _role_by_class(tag: str, classes: str) -> Role | None:
+    words = _NOT_LETTERS.sub("", classes.lower()).split()
+    is_section = any(map(_SECTION.fullmatch, words))
+    if tag == "aside" and is_section:
+        return Role.SECTION
+    # A post's classes list its tags and categories, which may be any word.
+    named = _role_by_words(words, "" if is_section else classes.lower())
+    if tag in _OF_TAG and (named is not Role.FURNITURE or tag == "main"):
+        return _OF_TAG[tag]
+    return named or (Role.SECTION if is_section or tag == "section" else None)
+
+
+@lru_cache(1 << 14)
+def _role_by_id(identifier: str) -> Role | None:
+    return _role_by_words([_NOT_LETTERS.sub("", identifier.lower())], identifier.lower())
+
+
+def _role_by_words(words: list[str], names: str) -> Role | None:
     for pattern, role in ((_FURNITURE, Role.FURNITURE), (_CONTENT, Role.CONTENT), (_MARGIN, Role.MARGIN)):
         if any(map(pattern.fullmatch, words)):
             return role
-    if tag in ("form", "menu") or _SUSPECT.search(classes if is_section else names.lower()):
-        return Role.SUSPECT
-    return Role.SECTION if is_section else None
+    if "cookie" in names or "consent" in names:
+        return Role.CONSENT
+    return Role.SUSPECT if _SUSPECT.search(names) else None

@@ -1,5 +1,6 @@
 """A parsed document, with its elements sorted by the part they play."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -76,3 +77,15 @@ def ancestors(node: LexborNode, limit: int = 40) -> list[LexborNode]:
         found.append(parent)
         parent = parent.parent
     return found
+
+
+def neighbours(node: LexborNode, *, before: bool) -> Iterator[LexborNode]:
+    """Yield the elements and text that make up all of the body before `node`, or after it, nearest first."""
+    for inner in (node, *ancestors(node)):
+        if inner.tag == "body":
+            return
+        sibling = inner.prev if before else inner.next
+        while sibling is not None:
+            if not sibling.is_comment_node:
+                yield sibling
+            sibling = sibling.prev if before else sibling.next

@@ -1,7 +1,7 @@
 """Absolute URLs with their page id, host and site."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -13,14 +13,21 @@ from crawlrank.page.normalise import page_key, without_www
 
 MAX_URL_LENGTH = 8192
 
-_CACHE_SIZE = 1 << 15
+_CACHE_SIZE = 1 << 16
 # Longer URLs seldom repeat, and would let a cache grow to hundreds of megabytes.
 _MAX_CACHED_LENGTH = 300
 _MAX_HOST_LENGTH = 253
 
-_PARTS = re.compile(r"(https?://)(?:[^/@]*@)?(\[[^/]*\]|[^/:]*):?(\d*)([^#]*)")
-# Most links are a plain path below some parent folder, and need no URL parser.
-_PLAIN_PATH = re.compile(r"((?:\.\./)*+)((?:[\w-][\w.-]*+/?)++)", re.ASCII)
+_PARTS = re.compile(r"(https?://)(?:[^/@]*+@)?(\[[^/]*\]|[^/:]*+):?(\d*+)([^#]*+)")
+# Most links are written just as the URL parser would write them, and need only be put after an origin or a folder.
+_SEGMENT = r"[\w~+,=()-][\w.~+,=()-]*+"
+_PLAIN = re.compile(
+    r"(?:(https?://(?!.*xn--)(?:[a-z0-9-]++\.)++[a-z]++/)|(/)|((?:\.\./)*+)(?=[^?]))"
+    rf"((?:{_SEGMENT}/?)*+(?:\?[\w.~+,=()&%/:;-]*+)?)",
+    re.ASCII,
+)
+# A link depends on more than the page's folder only if it may have no path of its own, like "?page=2".
+_PATHLESS = re.compile(r"[\0- ?#]|\Z|(?i:h[\t\n\r]*+t)[^/]*:(?!//)")
 
 
 class Address(NamedTuple):
@@ -34,12 +41,25 @@ class Address(NamedTuple):
 
 def address(url: str) -> Address | None:
     """Identify `url`, or give None unless it is a valid http or https URL within the length limit."""
-    return _address_of(_join("about:blank", url))
+    plain = _PLAIN.fullmatch(url)
+    return _address_of(url) if plain and plain[1] else resolve("about:blank", url)
 
 
 def resolve(base: str, href: str) -> Address | None:
     """Identify where `href` leads from a page at `base`."""
-    return _address_of(_join(base, href))
+    href = href.partition("#")[0] + "#" if "#" in href else href
+    try:
+        return _address_of(join_url(base, href)) if len(href) <= MAX_URL_LENGTH else None
+    except ValueError:
+        return None
+
+
+def resolve_all(base: Address, hrefs: Iterable[str]) -> Iterator[Address | None]:
+    """Resolve a page's links as `resolve` does, sharing the work with the other pages in its folder."""
+    path = base.url.partition("?")[0]
+    folder = path[: path.rfind("/") + 1]
+    room = _MAX_CACHED_LENGTH - len(folder)
+    return ((len(href) < room and _resolve_in_folder(folder, href)) or resolve(base.url, href) for href in hrefs)
 
 
 def normalise(url: str) -> str | None:
@@ -58,43 +78,17 @@ def domain_of(host: str) -> str:
     return str(_suffixes().privatesuffix(name) or name)
 
 
-def resolver(base: Address) -> Callable[[str], Address | None]:
-    """Give a function that resolves as `resolve` does, and shares its work with other pages in the same folder."""
-    path = base.url.partition("?")[0]
-    folder = path[: path.rfind("/") + 1]
-    room = _MAX_CACHED_LENGTH - len(folder)
-
-    def resolve_here(href: str) -> Address | None:
-        # Only a link with no path of its own depends on more than the folder: "", "?page=2", "http:?page=2".
-        if (
-            href
-            and href[0] > " "
-            and href[0] not in "?#"
-            and len(href) < room
-            and (":" not in href or "://" in href[:8])
-        ):
-            return _resolve_in_folder(folder, href)
-        return resolve(base.url, href)
-
-    return resolve_here
-
-
 @lru_cache(_CACHE_SIZE)
 def _resolve_in_folder(folder: str, href: str) -> Address | None:
-    plain = _PLAIN_PATH.fullmatch(href)
-    if plain:
-        steps = len(plain[1]) // 3
-        if steps <= folder.count("/") - 3:
-            return _cached_identify(f"{folder.rsplit('/', steps + 1)[0]}/{plain[2]}")
-    return resolve(folder, href)
-
-
-def _join(base: str, href: str) -> str:
-    href = href if len(href) <= MAX_URL_LENGTH else href.partition("#")[0]
-    try:
-        return join_url(base, href) if len(href) <= MAX_URL_LENGTH else ""
-    except ValueError:
-        return ""
+    """Resolve `href`, or give None if the folder alone does not lead to an address."""
+    if plain := _PLAIN.fullmatch(href):
+        origin, root, parents, rest = plain.groups()
+        if origin:
+            return _cached_identify(href)
+        depth = folder.count("/") - 3
+        steps = depth if root else min(len(parents) // 3, depth)
+        return _cached_identify(f"{folder.rsplit('/', steps + 1)[0]}/{rest}")
+    return None if _PATHLESS.match(href) else resolve(folder, href)
 
 
 def _address_of(absolute: str) -> Address | None:

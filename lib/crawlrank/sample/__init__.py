@@ -1,0 +1,1 @@
+"""A small made-up crawl, for the demo and for tests."""
