@@ -1,0 +1,106 @@
+"""The `communities` stage: page vectors, then the communities that they and the links show, then the given topics."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from crawlrank.corpus.output import Output
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.tables.communities import COMMUNITIES, COMMUNITY_LINKS, COMMUNITY_PAGES, TOPIC_STORE
+from crawlrank.stages import communities_coarse as coarse
+from crawlrank.stages.communities_store import Partition, write_store
+from crawlrank.stages.communities_topics import rank_topics
+from crawlrank.stages.shuffle import Inbox
+from crawlrank.stages.stage import Built, Context
+from crawlrank.text.stems import Stemming
+from crawlrank.topics.coarsening import Landmarks
+from crawlrank.topics.description import LINKS, describe
+from crawlrank.topics.discovery import Grouping, Space, discover
+from crawlrank.topics.labels import label_communities
+from crawlrank.topics.links import link_matrix
+from crawlrank.topics.store import RARITY
+from crawlrank.topics.weights import Rarity
+
+LINKS_A_NODE = 100
+"""The driver reads the links themselves only if there are no more than this many times `max_nodes`."""
+
+Described = tuple[list[Part], list[dict[str, Any]]]
+"""Files of `community_pages` and `community_links`, and rows of `communities` that still lack their labels."""
+
+
+def build(context: Context) -> Built:
+    terms, max_nodes = context.corpus.built_with().terms, context.settings.communities.max_nodes
+    stemming = Stemming(terms.english, terms.russian)
+    partitions = write_store(context, stemming)
+    vectors = [partition.vectors for partition in partitions]
+    pages = sum(part.rows for part in vectors)
+    fits = pages <= max_nodes and sum(partition.links.rows for partition in partitions) <= LINKS_A_NODE * max_nodes
+
+    if fits:
+        nodes = pa.concat_tables(part.map_table() for part in vectors).sort_by("page_id")
+    else:
+        nodes = coarse.sample(context.cluster, vectors, max_nodes)
+    rarity = Rarity.of(nodes)
+    group = _group_in_memory if fits else _group_on_cluster
+    grouping, described = group(context, partitions, nodes, Space.of(nodes, rarity))
+    labels = label_communities(nodes, grouping, rarity)
+    communities = sorted((row for _, rows in described for row in rows), key=lambda row: row["community"])
+    for row in communities:
+        label = labels[row["community"] - 1]
+        row |= {"label": label.text, "terms": label.terms, "cohesion": grouping.cohesion[row["community"]]}
+
+    store = [part for partition in partitions for part in partition]
+    store.append(context.output.write_mapped(TOPIC_STORE, RARITY, rarity.to_table()))
+    topics = rank_topics(context, store, stemming)
+    members = sum(row["size"] for row in communities)
+    notes = [f"{len(communities):,} {'community' if len(communities) == 1 else 'communities'} of {members:,} pages"]
+    if not fits:
+        notes.append(f"{pages:,} pages were merged into {len(nodes):,} nodes first (communities.max_nodes)")
+    return replace(
+        topics,
+        parts=[
+            *store,
+            *topics.parts,
+            *(part for parts, _ in described for part in parts),
+            context.output.write(COMMUNITIES, pa.Table.from_pylist(communities, COMMUNITIES.schema)),
+        ],
+        counts={"communities": len(communities), "members": members, "nodes": len(nodes)} | topics.counts,
+        notes=[*notes, *topics.notes],
+    )
+
+
+def _group_in_memory(
+    context: Context, partitions: Sequence[Partition], pages: pa.Table, space: Space
+) -> tuple[Grouping, list[Described]]:
+    links = link_matrix(pages["page_id"], pa.concat_tables(partition.links.map_table() for partition in partitions))
+    sizes = np.ones(len(pages), np.int64)
+    grouping = discover(space.place(pages), links, sizes, context.settings.communities.resolution)
+    ends = [values[end] for values in (pages["page_id"].to_numpy(), grouping.communities) for end in links.nonzero()]
+    members = pages.select(["page_id", "url", "host", "domain"]).append_column("community", [grouping.communities])
+    return grouping, [_describe(context.output, 0, members, pa.table(ends, schema=LINKS))]
+
+
+def _group_on_cluster(
+    context: Context, partitions: Sequence[Partition], sample: pa.Table, space: Space
+) -> tuple[Grouping, list[Described]]:
+    points = space.place(sample)
+    vectors, links, _ = zip(*partitions, strict=True)
+    merged = coarse.Coarsened.of(
+        context.cluster, vectors, links, Landmarks.of(sample["page_id"].to_numpy(), space, points)
+    )
+    grouping = discover(points, *merged.graph(), context.settings.communities.resolution)
+    return grouping, merged.by_community(grouping.communities).finish(partial(_describe_received, context.output))
+
+
+def _describe_received(output: Output, inbox: Inbox) -> Described:
+    return _describe(output, inbox.partition, inbox[coarse.MEMBERS], inbox[coarse.LINKS])
+
+
+def _describe(output: Output, number: int, members: pa.Table, links: pa.Table) -> Described:
+    found = describe(members, links)
+    parts = [output.write(COMMUNITY_PAGES, found.pages, number), output.write(COMMUNITY_LINKS, found.links, number)]
+    return parts, found.communities

@@ -1,0 +1,167 @@
+"""Discovery in a corpus too large for the driver: merge pages into nodes, group the nodes, and hand the groups back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from crawlrank.arrays import Bools, Ints, find
+from crawlrank.corpus.part import Part
+from crawlrank.stages.cluster import Cluster, Flow
+from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
+from crawlrank.topics import description
+from crawlrank.topics.coarsening import NO_NODE, Landmarks, tally
+from crawlrank.topics.discovery import NO_COMMUNITY
+
+_MERGING_ROUNDS = 3
+_LINKED_NODES = 100
+"""The driver learns of this many of each node's targets, those with most links."""
+
+_PAGES = Stream("pages", pa.schema({"page_id": pa.int64(), "node": pa.int32(), "by_text": pa.bool_()}))
+_TIES = Stream("ties", pa.schema({"own": pa.int64(), "other": pa.int64(), "is_source": pa.bool_()}))
+"""Each link twice, once at either end."""
+_HEARD = Stream("heard", _TIES.schema.append(pa.field("node", pa.int32())))
+"""A tie with the node of its other end."""
+_PAIRS = Stream("pairs", pa.schema({"source": pa.int32(), "target": pa.int32(), "links": pa.int64()}))
+_SIZES = Stream("sizes", pa.schema({"node": pa.int32(), "pages": pa.int64()}))
+MEMBERS = Stream("members", description.MEMBERS)
+LINKS = Stream("links", description.LINKS)
+
+
+def sample(cluster: Cluster, vectors: Sequence[Part], size: int) -> pa.Table:
+    """Collect about `size` pages, and no more: those with the lowest ids, which are hashes."""
+    highest = min(2**64 * size // sum(part.rows for part in vectors), 2**64 - 1) - 2**63
+    return pa.concat_tables(cluster.map(vectors, partial(_up_to, highest))).sort_by("page_id")[:size]
+
+
+@dataclass(frozen=True)
+class Coarsened:
+    """A corpus whose pages have been merged into nodes."""
+
+    flow: Flow
+    vectors: Sequence[Part]
+    nodes: int
+
+    @classmethod
+    def of(cls, cluster: Cluster, vectors: Sequence[Part], links: Sequence[Part], landmarks: Landmarks) -> "Coarsened":
+        partitions = len(vectors)
+        files = list(enumerate(zip(vectors, links, strict=True)))
+        flow = cluster.scatter(files, partial(_start, landmarks, partitions), partitions)
+        for _ in range(_MERGING_ROUNDS + 1):
+            flow = flow.then(partial(_round, _join_a_node, partitions))
+        return cls(flow, vectors, len(landmarks.page_ids))
+
+    def graph(self) -> tuple[csr_array, Ints]:
+        """Collect the number of links from node to node, and each node's number of pages."""
+        found = self.flow.then(partial(_contract, self.flow.partitions)).finish(_add_up)
+        pairs, sizes = (pa.concat_tables(tables) for tables in zip(*found, strict=True))
+        sources, targets, counts = _columns(pairs)
+        links = csr_array((counts.astype(np.float32), (sources, targets)), (self.nodes, self.nodes))
+        return links, np.bincount(*_columns(sizes), self.nodes).astype(np.int64)
+
+    def by_community(self, communities: Ints) -> Flow:
+        """Bring together each community's `MEMBERS` and `LINKS`, given the community of every node."""
+        # From here on a page's node is its community.
+        numbers = np.append(np.where(communities == NO_COMMUNITY, NO_NODE, communities), NO_NODE)
+        partitions = self.flow.partitions
+        flow = self.flow.then(partial(_round, partial(_join_a_community, numbers), partitions))
+        flow = flow.then(partial(_round, _think_again, partitions))
+        return flow.then(partial(_gather, self.vectors))
+
+
+def _up_to(highest: int, vectors: Part) -> pa.Table:
+    return vectors.map_table().filter(pc.field("page_id") <= highest)
+
+
+def _start(landmarks: Landmarks, partitions: int, files: tuple[int, tuple[Part, Part]]) -> Iterator[Message]:
+    partition, (vectors, links) = files
+    pages, found = vectors.map_table(), links.map_table()
+    nodes, by_text = landmarks.nodes(pages)
+    yield from _PAGES.send({"page_id": pages["page_id"], "node": nodes, "by_text": by_text}, partition)
+    sources, targets = _columns(found.select(["source_id", "target_id"]).filter(found["captured"]))
+    own, other = np.append(sources, targets), np.append(targets, sources)
+    ties = {"own": own, "other": other, "is_source": np.arange(len(own)) < len(sources)}
+    yield from _TIES.send(ties, partition_of(own, partitions))
+
+
+def _round(choose: Callable[[pa.Table, pa.Table], Ints], partitions: int, inbox: Inbox) -> Iterator[Message]:
+    """Let pages choose a node by what they heard, and tell their link neighbours."""
+    pages = inbox[_PAGES]
+    nodes = choose(pages, inbox[_HEARD])
+    yield from _PAGES.send(pages.set_column(1, "node", [nodes]), inbox.partition)
+    yield from inbox.forward(_TIES)
+    # Links to two copies of a page have become the same link, and a copy itself is no page here.
+    own, other, is_source = _columns(inbox[_TIES].group_by(_TIES.schema.names, use_threads=False).aggregate([]))
+    rows, is_page = find(own, pages["page_id"].to_numpy())
+    told = is_page & (own != other)
+    heard = {"own": other[told], "other": own[told], "is_source": ~is_source[told], "node": nodes[rows[told]]}
+    yield from _HEARD.send(heard, partition_of(other[told], partitions))
+
+
+def _join_a_node(pages: pa.Table, heard: pa.Table) -> Ints:
+    return _follow_neighbours(pages, heard, pages["node"].to_numpy() == NO_NODE)
+
+
+def _join_a_community(numbers: Ints, pages: pa.Table, heard: pa.Table) -> Ints:
+    return numbers[pages["node"].to_numpy()]
+
+
+def _think_again(pages: pa.Table, heard: pa.Table) -> Ints:
+    """One link may have led a page to its node. All its links now decide its community."""
+    return _follow_neighbours(pages, heard, ~pages["by_text"].to_numpy())
+
+
+def _follow_neighbours(pages: pa.Table, heard: pa.Table, is_free: Bools) -> Ints:
+    own, _, _, theirs = _columns(heard.filter(pc.field("node") != NO_NODE))
+    own, commonest, _ = tally(own, theirs, np.ones(len(own), np.int64), 1)
+    rows, has_heard = find(pages["page_id"].to_numpy(), own)
+    nodes = pages["node"].to_numpy().copy()
+    nodes[has_heard & is_free] = commonest[rows[has_heard & is_free]]
+    return nodes
+
+
+def _incoming(inbox: Inbox) -> tuple[Ints, Ints, Ints, Ints]:
+    """Give the source and target of each link to this partition's pages, and the nodes of both."""
+    pages = inbox[_PAGES]
+    targets, sources, _, theirs = _columns(inbox[_HEARD].filter(~pc.field("is_source")))
+    rows, is_page = find(targets, pages["page_id"].to_numpy())
+    return sources[is_page], targets[is_page], theirs[is_page], pages["node"].to_numpy()[rows[is_page]]
+
+
+def _contract(partitions: int, inbox: Inbox) -> Iterator[Message]:
+    _, _, sources, targets = _incoming(inbox)
+    merged = (sources != NO_NODE) & (targets != NO_NODE)
+    pairs = tally(sources[merged], targets[merged], np.ones(merged.sum(), np.int64), len(sources))
+    yield from _PAIRS.send(dict(zip(_PAIRS.schema.names, pairs, strict=True)), partition_of(pairs[0], partitions))
+    nodes = inbox[_PAGES]["node"].to_numpy()
+    nodes, pages = np.unique(nodes[nodes != NO_NODE], return_counts=True)
+    yield from _SIZES.send({"node": nodes, "pages": pages}, partition_of(nodes, partitions))
+
+
+def _add_up(inbox: Inbox) -> tuple[pa.Table, pa.Table]:
+    sources, targets, links = _columns(inbox[_PAIRS])
+    sizes = inbox[_SIZES].group_by("node", use_threads=False).aggregate([("pages", "sum")])
+    return pa.table(list(tally(sources, targets, links, _LINKED_NODES)), schema=_PAIRS.schema), sizes
+
+
+def _gather(vectors: Sequence[Part], inbox: Inbox) -> Iterator[Message]:
+    communities = np.maximum(inbox[_PAGES]["node"].to_numpy(), NO_COMMUNITY)
+    pages = vectors[inbox.partition].map_table().select(["page_id", "url", "host", "domain"])
+    members = pages.append_column("community", [communities]).filter(communities != NO_COMMUNITY)
+    yield from MEMBERS.send(members, partition_of(members["community"], len(vectors)))
+
+    sources, targets, *nodes = _incoming(inbox)
+    ends = [np.maximum(end, NO_COMMUNITY) for end in nodes]
+    links = pa.table([sources, targets, *ends], schema=description.LINKS)
+    first, second = (partition_of(end, len(vectors)) for end in ends)
+    yield from LINKS.send(links, first)
+    yield from LINKS.send(links.filter(first != second), second[first != second])
+
+
+def _columns(table: pa.Table) -> list[Any]:
+    return [column.to_numpy() for column in table.columns]

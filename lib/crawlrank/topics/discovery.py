@@ -1,0 +1,92 @@
+"""Communities that nobody asked for: Leiden on pages' links and on their nearest neighbours by text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from crawlrank.arrays import Floats, Ints
+from crawlrank.graph.leiden import leiden
+from crawlrank.topics.latent import cosines, latent_axes, unit_rows
+from crawlrank.topics.neighbours import neighbour_graph
+from crawlrank.topics.weights import SUBJECT_RARITY, Rarity, best, count_matrix, unit_vectors
+
+NO_COMMUNITY = 0
+
+_MAX_TERMS = 40_000
+_MAX_SHARE_OF_PAGES = 0.9
+"""A term in more pages than this tells none from another."""
+_MIN_TELLING_TERMS = 3
+_FITTED_PAGES = 8_000
+_MAX_AXES = 128
+_MAX_NEIGHBOURS = 15
+
+
+@dataclass(frozen=True)
+class Space:
+    """Places pages so that those on one subject lie close together."""
+
+    terms: Ints
+    weights: Floats
+    axes: Floats
+
+    @classmethod
+    def of(cls, pages: pa.Table, rarity: Rarity) -> "Space":
+        """Fit a space to pages in the order of their ids, which makes the first of them a fair sample."""
+        telling = (rarity.terms >= 0) & (rarity.df <= _MAX_SHARE_OF_PAGES * rarity.pages)
+        terms = rarity.terms[best(np.where(telling, rarity.df, 0.0), _MAX_TERMS)]
+        weights = rarity.idf(terms) ** SUBJECT_RARITY
+        fitted = unit_vectors(count_matrix(pages[:_FITTED_PAGES], terms), weights)
+        return cls(terms, weights, latent_axes(fitted, _scaled(len(pages), _MAX_AXES))[0])
+
+    def place(self, pages: pa.Table) -> Floats:
+        """Give a unit vector for each page, or zeros where its text tells nothing."""
+        counts = count_matrix(pages, self.terms)
+        points = unit_rows(unit_vectors(counts, self.weights) @ self.axes)
+        points[np.diff(counts.indptr) < _MIN_TELLING_TERMS] = 0
+        return points
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Communities are numbered from 1, largest first."""
+
+    communities: Ints
+    """For each node."""
+    strength: Floats
+    """For each node, the weight of its edges within its community."""
+    cohesion: Floats
+    """By community number, the share of its edges' weight that stays within it."""
+
+
+def discover(points: Floats, links: csr_array, sizes: Ints, resolution: float) -> Grouping:
+    """Group nodes, each of which stands for `sizes` pages and has `links` to the others."""
+    edges = _edges(points, links, sizes)
+    groups = leiden(edges, resolution)
+    pages = np.bincount(groups, sizes)
+    largest = best(np.where(pages > 1, pages, 0), len(pages))
+    numbers = np.full(len(pages), NO_COMMUNITY)
+    numbers[largest] = np.arange(1, len(largest) + 1)
+    communities = numbers[groups]
+
+    pairs = edges.tocoo()
+    inside = np.bincount(pairs.row, pairs.data * (groups[pairs.row] == groups[pairs.col]), len(points))
+    total = np.bincount(communities[pairs.row], pairs.data, len(largest) + 1)
+    within = np.bincount(communities, inside, len(total))
+    return Grouping(communities, inside, np.divide(within, total, out=np.ones(len(total)), where=total > 0))
+
+
+def _edges(points: Floats, links: csr_array, sizes: Ints) -> csr_array:
+    """Weigh a neighbour by its cosine², and a link by its ends' cosine⁴, or in full if either has no telling text."""
+    neighbours = neighbour_graph(points, _scaled(len(points), _MAX_NEIGHBOURS)).power(2)
+    pairs = links.tocoo()
+    placed = points.any(axis=1)
+    likeness = np.where(placed[pairs.row] & placed[pairs.col], cosines(points, pairs.row, pairs.col) ** 4, 1)
+    edges = neighbours * sizes[:, None] + csr_array((pairs.data * likeness, pairs.coords), links.shape)
+    return csr_array(edges + edges.T)
+
+
+def _scaled(pages: int, most: int) -> int:
+    """A larger crawl holds more subjects, and more pages on each."""
+    return min(max(round(0.7 * pages**0.5), 3), most)

@@ -1,0 +1,43 @@
+"""Latent semantic analysis (Deerwester et al., 1990): pages on one subject come close even if their words differ."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from crawlrank.arrays import Floats, Ints
+
+_SPARE_AXES = 10
+_ROUNDS = 2
+
+
+def latent_axes(vectors: csr_array, count: int) -> tuple[Floats, Floats]:
+    """Give at most `count` leading right singular vectors, as columns, and their singular values.
+
+    They are found by subspace iteration from a fixed random start (Halko, Martinsson and Tropp, 2011).
+    """
+    basis: Floats = np.random.default_rng(0).standard_normal((vectors.shape[0], count + _SPARE_AXES), np.float32)
+    for _ in range(_ROUNDS):
+        basis, _ = _principal(vectors @ (vectors.T @ basis))
+    axes, strengths = _principal(vectors.T @ basis)
+    return np.ascontiguousarray(axes[:, :count]), strengths[:count]
+
+
+def unit_rows(points: Floats) -> Floats:
+    """Scale each row to length 1, unless it is zero."""
+    scaled: Floats = points / np.maximum(np.sqrt(np.square(points).sum(axis=1, keepdims=True)), 1e-12)
+    return scaled
+
+
+def cosines(points: Floats, first: Ints, second: Ints) -> Floats:
+    """Give the cosines of many pairs of unit rows, or 0 where that is more."""
+    blocks = [slice(start, start + 4_096) for start in range(0, len(first), 4_096)]
+    products = [np.einsum("ij,ij->i", points[first[block]], points[second[block]]) for block in blocks]
+    return np.maximum(np.concatenate([np.zeros(0, np.float32), *products]), 0)
+
+
+def _principal(columns: Floats) -> tuple[Floats, Floats]:
+    """Give the left singular vectors and singular values of a tall matrix, without those that are mere rounding."""
+    precise = columns.astype(np.float64)
+    squares, turn = np.linalg.eigh(precise.T @ precise)
+    kept = np.flatnonzero(squares > 1e-10 * squares.max(initial=0))[::-1]
+    strengths = np.sqrt(squares[kept])
+    return columns @ (turn[:, kept] / strengths).astype(np.float32), strengths.astype(np.float32)

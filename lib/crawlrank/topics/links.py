@@ -1,0 +1,86 @@
+"""The links that bear on subjects, and the authorities and hubs that they make within a set of pages."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from crawlrank.arrays import Floats, Ints, find
+from crawlrank.graph.convergence import Stopping
+from crawlrank.graph.hits import Hits, hits
+
+LINK_COLUMNS = ("source_id", "target_id", "target_url", "target_domain", "captured", "nofollow", "navigation")
+STOPPING = Stopping(tolerance=1e-6, max_rounds=100)
+
+_VOTES_A_PAGE = 10
+_MIN_SHARE_CITED_BY_OTHER_SITES = 0.1
+_SAME_SITE_WEIGHT = 0.01
+
+
+def content_links(links: pa.Table, copies: pa.Table) -> pa.Table:
+    """Leave out navigation and nofollow, and lead links to copies (sorted by `page_id`) to their canonical pages."""
+    links = links.filter(pc.invert(pc.or_(links["nofollow"], links["navigation"])))
+    targets = links["target_id"].to_numpy().copy()
+    urls = links["target_url"].dictionary_encode().combine_chunks()
+    codes = urls.indices.to_numpy().copy()
+    rows, to_copy = find(targets, copies["page_id"].to_numpy())
+    targets[to_copy] = copies["canonical_id"].to_numpy()[rows[to_copy]]
+    codes[to_copy] = len(urls.dictionary) + rows[to_copy]
+    known = pa.concat_arrays([urls.dictionary, *copies["canonical_url"].chunks])
+    return pa.table(
+        {
+            "source_id": links["source_id"],
+            "target_id": targets,
+            "target_url": pa.DictionaryArray.from_arrays(codes, known),
+            "target_domain": links["target_domain"].dictionary_encode(),
+            "captured": links["captured"],
+        }
+    )
+
+
+def link_matrix(page_ids: pa.ChunkedArray, links: pa.Table) -> csr_array:
+    """Give the links among some pages, with a 1 in the row of the source and the column of the target."""
+    sources, targets = (rows_among(page_ids, links[end]) for end in ("source_id", "target_id"))
+    kept = (sources >= 0) & (targets >= 0) & (sources != targets)
+    matrix = csr_array((np.ones(kept.sum(), np.float32), (sources[kept], targets[kept])), (len(page_ids),) * 2)
+    matrix.data[:] = 1
+    return matrix
+
+
+def rows_among(page_ids: pa.ChunkedArray, wanted: pa.ChunkedArray) -> Ints:
+    """Give the row of each wanted id, or −1."""
+    rows: Ints = pc.fill_null(pc.index_in(wanted, page_ids.combine_chunks()), -1).to_numpy()
+    return rows
+
+
+def authorities_and_hubs(links: csr_array, domains: pa.ChunkedArray, relevance: Floats) -> Hits:
+    """Run HITS on links weighted by the relevance of their ends, and guarded against pages that vote as a block.
+
+    - Pages that link to each other share one vote among all their mutual links, so a ring counts as a single link.
+    - k links from one site to a page of another weigh 1/k each, and likewise for hubs (Bharat and Henzinger, 1998).
+    - Links within a site only break ties, unless hardly any page here is cited by another site.
+    - A page has ten votes at most, so a long index does not make every entry an authority.
+    """
+    pages = links.shape[0]
+    edges = links.tocoo()
+    sources, targets = edges.row.astype(np.int64), edges.col.astype(np.int64)
+    sites = domains.combine_chunks().dictionary_encode().indices.to_numpy().astype(np.int64)
+    across = sites[sources] != sites[targets]
+
+    weights = (relevance[sources] * relevance[targets]).astype(np.float64)
+    _, mutual = find(targets * pages + sources, np.sort(sources * pages + targets))
+    partners = np.bincount(sources[mutual], minlength=pages)
+    weights[mutual] /= np.sqrt(partners[sources[mutual]] * partners[targets[mutual]])
+    if len(np.unique(targets[across])) >= _MIN_SHARE_CITED_BY_OTHER_SITES * pages:
+        weights[~across] *= _SAME_SITE_WEIGHT
+
+    as_vote = weights / np.maximum(np.bincount(sources)[sources] / _VOTES_A_PAGE, 1)
+    as_vote[across] /= _repeats(sites[sources[across]] * pages + targets[across])
+    weights[across] /= _repeats(sites[targets[across]] * pages + sources[across])
+    votes, references = (csr_array((values, (sources, targets)), links.shape) for values in (as_vote, weights))
+    return hits(votes, references, STOPPING)
+
+
+def _repeats(keys: Ints) -> Ints:
+    _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[inverse]

@@ -1,0 +1,81 @@
+"""The mapped files that topics are scored from, and searches of them that keep a bounded number of rows."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.arrays import Floats, Ints
+from crawlrank.topics.vectors import SCHEMA
+from crawlrank.topics.weights import Rarity, best
+
+VECTORS, LINKS, COPIES, RARITY = "vectors", "links", "copies", "rarity"
+"""The kinds of file. There is one of the last, and one of each other for every partition of `pages`."""
+
+
+class Mapped(Protocol):
+    """A file whose label starts with its kind."""
+
+    @property
+    def label(self) -> str: ...
+
+    def map_table(self) -> pa.Table: ...
+
+
+@dataclass(frozen=True)
+class Store:
+    """Answers are the same however the pages are partitioned."""
+
+    vectors: list[pa.Table]
+    links: list[pa.Table]
+    copies: list[pa.Table]
+    rarity: Rarity
+
+    @classmethod
+    def open(cls, files: Iterable[Mapped]) -> Self:
+        tables: dict[str, list[pa.Table]] = {VECTORS: [], LINKS: [], COPIES: [], RARITY: []}
+        for file in files:
+            tables[file.label.partition("-")[0]].append(file.map_table())
+        return cls(tables[VECTORS], tables[LINKS], tables[COPIES], Rarity.from_table(tables[RARITY][0]))
+
+    def top(self, score: Callable[[pa.Table], Floats], limit: int) -> tuple[pa.Table, Floats]:
+        """Give the pages with the highest positive scores, best first, and those scores."""
+        ids, scores = np.zeros(0, np.int64), np.zeros(0)
+        for pages in self.vectors:
+            found = score(pages)
+            rows = best(found, limit)
+            ids, scores = np.append(ids, pages["page_id"].to_numpy()[rows]), np.append(scores, found[rows])
+            kept = np.lexsort((ids, -scores))[:limit]
+            ids, scores = ids[kept], scores[kept]
+        return self.pages(ids).take(np.argsort(np.argsort(ids))), scores
+
+    def pages(self, page_ids: Ints) -> pa.Table:
+        """Give those of these pages that there are, in the order of their ids."""
+        found = (_among(pages, "page_id", page_ids) for pages in self.vectors)
+        return pa.concat_tables([SCHEMA.empty_table(), *found]).sort_by("page_id")
+
+    def canonical(self, page_id: int) -> int:
+        """Give the page that stands for this one."""
+        found = (_among(copies, "page_id", np.array([page_id]))["canonical_id"] for copies in self.copies)
+        return next((int(ids[0].as_py()) for ids in found if len(ids)), page_id)
+
+    def links_from(self, page_ids: Ints) -> pa.Table:
+        return pa.concat_tables(_among(links, "source_id", page_ids) for links in self.links)
+
+    def links_to(self, page_ids: Ints, each: int) -> pa.Table:
+        """Give the ends of up to `each` links to every page, those from the lowest ids."""
+        ends = ["target_id", "source_id"]
+        kept = self.links[0].select(ends)[:0]
+        for links in self.links:
+            found = pa.concat_tables([kept, _among(links.select(ends), "target_id", page_ids)])
+            found = found.sort_by([(end, "ascending") for end in ends])
+            targets = found["target_id"].to_numpy()
+            kept = found.filter(np.arange(len(targets)) - np.searchsorted(targets, targets) < each)
+        return kept
+
+
+def _among(rows: pa.Table, column: str, wanted: Ints) -> pa.Table:
+    return rows.take(np.flatnonzero(pc.is_in(rows[column], pa.array(wanted, pa.int64())).to_numpy()))
