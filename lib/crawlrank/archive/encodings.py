@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
+from typing import NamedTuple
 
 import brotli
 from isal import igzip_lib
@@ -14,16 +14,17 @@ from crawlrank.archive.problem import CorruptError
 from crawlrank.archive.window import FileWindow
 
 _MAX_LAYERS = 4
+# A layer needs a whole block of the one around it before it gives anything.
+_LAYER_MARGIN_BYTES = 1 << 20
 _PIECE_BYTES = 1 << 16
-_CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]{0,256})?\r?\n")
+_CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,12})[ \t]*(?:;[^\n]{0,256})?\r?\n")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _ZLIB_MAGIC = re.compile(rb"[\x08\x18\x28\x38\x48\x58\x68\x78]")
 _ZLIB = Codec("zlib", _ZLIB_MAGIC, partial(igzip_lib.IgzipDecompressor, flag=igzip_lib.DECOMP_ZLIB), 0)
 _RAW_DEFLATE = Codec("deflate", re.compile(b""), igzip_lib.IgzipDecompressor, 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Decoded:
+class Decoded(NamedTuple):
     data: bytes
     #: The encoding that broke off or was damaged. The data is then what came before.
     broken: str | None = None
@@ -32,14 +33,21 @@ class Decoded:
 def decode(payload: bytes, encodings: Sequence[str], limit: int) -> Decoded:
     """Undo `encodings`, listed in the order they were applied. Decompression stops soon after `limit` bytes."""
     data, broken = payload, None
-    for encoding in reversed(encodings[-_MAX_LAYERS:]):
-        if data and (decoder := _DECODERS.get(encoding)):
-            layer = decoder(data, limit)
-            data, broken = layer.data, broken or layer.broken
+    layers = [_DECODERS[encoding] for encoding in reversed(encodings) if encoding in _DECODERS][:_MAX_LAYERS]
+    for depth, decoder in enumerate(layers, start=1):
+        if data:
+            data, failed = decoder(data, limit if depth == len(layers) else limit + _LAYER_MARGIN_BYTES)
+            broken = broken or failed
     return Decoded(data, broken)
 
 
 def _unchunk(data: bytes, limit: int) -> Decoded:
+    first = _CHUNK_SIZE.match(data)
+    # A text may start with a line such as "cafe", but hardly has a line end just that many bytes on.
+    if not first or not (
+        first[0].endswith(b"\r\n") or data.startswith((b"\r", b"\n"), first.end() + int(first[1], 16))
+    ):
+        return Decoded(data)
     joined, position = bytearray(), 0
     while match := _CHUNK_SIZE.match(data, position):
         size = int(match[1], 16)
@@ -48,8 +56,6 @@ def _unchunk(data: bytes, limit: int) -> Decoded:
             return Decoded(bytes(joined) if position or not data[match.end() :].strip() else data)
         position = min(match.end() + size, len(data))
         joined += data[match.end() : position]
-    if position == 0:
-        return Decoded(data)
     rest = data[position:]
     # Some crawlers leave out the closing chunk.
     whole = rest.strip() in (b"", b"0") and bool(rest)
@@ -108,7 +114,7 @@ def _unbrotli(data: bytes, limit: int) -> Decoded:
 def _unless_text(data: bytes, decoded: Decoded) -> Decoded:
     """Take a body that does not decompress as it is, if it was never compressed."""
     if decoded.broken and (data.startswith((b"\xff\xfe", b"\xfe\xff")) or not _CONTROL_BYTE.search(data, 0, 512)):
-        return replace(decoded, data=data, broken=None)
+        return Decoded(data)
     return decoded
 
 

@@ -19,6 +19,8 @@ _SEARCH_BYTES = 1 << 20
 _LATER_WARC_RECORD = re.compile(rb"\r\n\r\nWARC/[01]\.\d+\r\n(?:WARC|Content)-")
 _WAT_RECORD = re.compile(rb'\r?\n\r?\n\{\s*"(?:Container|Envelope)"\s*:')
 _ZSTD_SKIPPABLE_FRAME = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")
+_WACZ_ARCHIVE = re.compile(r"archive/.*\.warc(\.gz)?")
+_ENCRYPTED = 1
 _OTHER_FILES = {
     "a PDF": rb"%PDF-",
     "a CDX index": rb" ?CDX |!meta |\S+ \d{14} [{h]",
@@ -60,20 +62,33 @@ def _identify_zip(file: IO[bytes]) -> tuple[Part, ...] | str:
     try:
         with zipfile.ZipFile(file) as package:
             for info in sorted(package.infolist(), key=lambda info: info.header_offset):
-                start = data_offset(file, info)
-                if info.compress_type == zipfile.ZIP_STORED and not info.flag_bits & 1:
-                    part, entry = _identify_part(FileWindow(file, start, info.file_size)), None
-                else:
-                    with package.open(info) as unzipped:
-                        part, entry = _identify_part(FileWindow(unzipped, 0, info.file_size)), info.filename
-                if isinstance(part, Part):
-                    parts.append(replace(part, start=start, entry=entry, splittable=part.splittable and not entry))
-                elif part != WAT and re.search(r"^archive/.*\.warc(\.gz)?$", info.filename) and info.file_size:
-                    # It is read all the same, so that its loss is reported.
-                    parts.append(Part(start, info.file_size, WARC.name, None, False, entry))
+                if info.flag_bits & _ENCRYPTED:
+                    return "an encrypted ZIP file"
+                if info.file_size and (part := _identify_entry(file, package, info)):
+                    parts.append(part)
     except ZIP_ERRORS:
-        return "a damaged or encrypted ZIP file"
+        return "a damaged ZIP file"
     return tuple(parts) or "a ZIP file with no WARC in it"
+
+
+def _identify_entry(file: IO[bytes], package: zipfile.ZipFile, info: zipfile.ZipInfo) -> Part | None:
+    start, entry = info.header_offset, info.filename
+    try:
+        start = data_offset(file, info)
+        if info.compress_type == zipfile.ZIP_STORED:
+            found = _identify_part(FileWindow(file, start, info.file_size))
+            if isinstance(found, Part):
+                return replace(found, start=start)
+        else:
+            with package.open(info) as unzipped:
+                found = _identify_part(FileWindow(unzipped, 0, info.file_size))
+            if isinstance(found, Part):
+                return replace(found, start=start, entry=entry, splittable=False)
+    except ZIP_ERRORS:
+        found = "damaged"
+    # What WACZ says is a WARC is read whatever it looks like, so that its loss is reported.
+    claimed = found != WAT and _WACZ_ARCHIVE.fullmatch(entry)
+    return Part(start, info.file_size, WARC.name, None, False, entry) if claimed else None
 
 
 def _identify_part(window: FileWindow) -> Part | str:

@@ -4,7 +4,7 @@ What is read at a position depends on nothing but that position. Splits rely on 
 """
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from crawlrank.archive.problem import ProblemKind
 from crawlrank.archive.syntax import MAX_HEADER_BYTES, Header, Syntax
@@ -16,11 +16,10 @@ SLACK_BYTES = 64
 PEEK_BYTES = 1 << 14
 
 _BLANKS = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n]*")
-_CLOSING = re.compile(rb"(?:\r\n\r\n|\n\n|\r?\n)\Z")
+_TRAILER_BYTES = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(NamedTuple):
     """A record's place in the bytes, or, without a header, a stretch that holds no record."""
 
     start: int
@@ -58,7 +57,7 @@ def read_frame(window: Window, syntax: Syntax, position: int, keep: int) -> Fram
     if not (stated.isascii() and stated.isdigit() and len(stated) < 19):
         end = next(matches(window, syntax.sure_start, start))
         fault = ProblemKind.WRONG_LENGTH, "The record states no valid length; it was read up to the next record."
-        return _reframe(window, position, header, _before_trailer(window, start, end), end, keep, fault)
+        return _reframe(window, position, header, _before_trailer(window, syntax, start, end), end, keep, fault)
 
     size = int(stated)
     block = window.read(start, min(size, keep))
@@ -74,13 +73,14 @@ def read_frame(window: Window, syntax: Syntax, position: int, keep: int) -> Fram
 def _recover(window: Window, syntax: Syntax, stated: Frame, header: Header, keep: int) -> Frame:
     """Frame a record that the next one does not follow where it should."""
     start, stop = stated.start + header.size, stated.end
-    near = _end_near(window, syntax, max(start, stop - SLACK_BYTES), stop)
-    if near is None and syntax.trailer.match(window.read(stop, 4)):
+    if syntax.trailer.match(window.read(stop, _TRAILER_BYTES)):
         # The record is sound, and the damage is in what follows.
         return stated
+    near = _end_near(window, syntax, max(start, stop - SLACK_BYTES), stop)
     end = next(matches(window, syntax.sure_start, start, stop if near is None else near))
-    if end == near:
-        real = _before_trailer(window, start, end)
+    real = _before_trailer(window, syntax, start, end) if end == near else None
+    # The blank line after an HTTP header looks like a trailer too.
+    if real is not None and not (stated.block.startswith(b"HTTP/") and stated.block.find(b"\r\n\r\n") == real - start):
         detail = f"The record states {stop - start:,} bytes and has {real - start:,}; it was read whole."
         return _reframe(window, stated.start, header, real, end, keep, (ProblemKind.WRONG_LENGTH, detail))
     if end == stop:
@@ -94,15 +94,12 @@ def _end_near(window: Window, syntax: Syntax, start: int, stop: int) -> int | No
     """Find the next record, or a properly closed end of the input, within the slack around `stop`."""
     if not window.read(start - 1, 1):
         return None
-    limit = stop + SLACK_BYTES
+    limit = stop + SLACK_BYTES + _TRAILER_BYTES + 1
     end = next(matches(window, syntax.sure_start, start, limit))
     if end == limit:
         return None
-    if end < stop and not window.read(end, 1) and _before_trailer(window, start, end) == end:
-        return None
-    # A record that is closed where it says, with a few stray bytes after it, has the right length.
-    trailer = syntax.trailer.match(window.read(stop, 4))
-    return None if trailer and end > stop and _before_trailer(window, stop, end) == end else end
+    # Less than was stated, with no trailer, is a record that was cut off.
+    return end if end >= stop or _before_trailer(window, syntax, start, end) < end else None
 
 
 def _reframe(
@@ -112,10 +109,10 @@ def _reframe(
     return Frame(position, end, header, window.read(start, min(stop - start, keep)), stop - start, fault)
 
 
-def _before_trailer(window: Window, start: int, end: int) -> int:
-    start = max(start, end - 4)
-    closing = _CLOSING.search(window.read(start, end - start))
-    return start + closing.start() if closing else end
+def _before_trailer(window: Window, syntax: Syntax, start: int, end: int) -> int:
+    start = max(start, end - _TRAILER_BYTES)
+    last = window.read(start, end - start)
+    return next((start + at for at in range(len(last)) if syntax.trailer.fullmatch(last, at)), end)
 
 
 def _blanks(data: bytes, start: int = 0) -> int:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from crawlrank.archive.codecs import GZIP
 from crawlrank.archive.encodings import decode
 from crawlrank.archive.fields import canonical_digest, compute_digest, parse_date, unbracket
 from crawlrank.archive.problem import Problem, ProblemKind
@@ -37,7 +38,7 @@ class Record:
     #: Cut off by damage, or by the crawler.
     truncated: bool
     _fields: dict[str, str] = field(repr=False)
-    _http: list[tuple[str, str]] = field(repr=False)
+    _http: dict[str, list[str]] = field(repr=False)
     _payload: bytes = field(repr=False)
     _payload_size: int
 
@@ -70,15 +71,11 @@ class Record:
         return next(iter(self.headers(name)), None)
 
     def headers(self, name: str) -> list[str]:
-        return _values(self._http, name.lower())
+        return self._http.get(name.lower(), [])
 
     def body(self, limit: int) -> Body:
         """Return the payload with its HTTP encodings undone, trimmed to `limit` bytes."""
-        content, transfer = self.header("content-encoding"), self.header("transfer-encoding")
-        if not content and (self.content_type or "").lower().startswith("text/"):
-            # Some crawlers drop the header and keep the compression. A false claim does no harm.
-            content = "gzip"
-        decoded = decode(self._payload, _TOKEN.findall(f"{content or ''},{transfer or ''}".lower()), limit)
+        decoded = decode(self._payload, self._encodings(), limit)
         if len(decoded.data) > limit or len(self._payload) < self._payload_size:
             data = decoded.data[:limit]
             detail = f"The body is too large; its first {len(data):,} bytes were kept."
@@ -88,15 +85,22 @@ class Record:
             return Body(decoded.data, Problem(self.offset, self.url, ProblemKind.CORRUPT_BODY, detail))
         return Body(decoded.data)
 
+    def _encodings(self) -> list[str]:
+        content, transfer = self._http.get("content-encoding", []), self._http.get("transfer-encoding", [])
+        if not content and (transfer or GZIP.magic.match(self._payload)) and "text/" in (self.content_type or ""):
+            # Some crawlers drop the header and keep the compression. Claiming it falsely does no harm.
+            content = ["gzip"]
+        return _TOKEN.findall(",".join(content + transfer).lower()) if content or transfer else []
+
 
 def build_record(offset: int, length: int, fields: dict[str, str], block: bytes, block_size: int, cut: bool) -> Record:
     """Make a record from its header's fields and the start of its content."""
     record_type = fields["warc-type"].lower()
     content_type = fields.get("content-type")
     holds_http = (content_type or "").lower().startswith("application/http")
-    status, http, start = _parse_http(block) if holds_http or record_type in ("response", "revisit") else (None, [], 0)
+    status, http, start = _parse_http(block) if holds_http or record_type in ("response", "revisit") else (None, {}, 0)
     if start or holds_http:
-        content_type = next(filter(None, _values(http, "content-type")), None)
+        content_type = next(filter(None, http.get("content-type", [])), None)
     return Record(
         offset,
         length,
@@ -113,20 +117,19 @@ def build_record(offset: int, length: int, fields: dict[str, str], block: bytes,
     )
 
 
-def _parse_http(block: bytes) -> tuple[int | None, list[tuple[str, str]], int]:
+def _parse_http(block: bytes) -> tuple[int | None, dict[str, list[str]], int]:
     """Return the status, the headers and their end, passing over interim responses such as 100 Continue."""
     status, start = None, 0
-    headers: list[tuple[str, str]] = []
+    pairs: list[tuple[str, str]] = []
     for _ in range(_MAX_INTERIM_RESPONSES):
         line = _STATUS_LINE.match(block, start)
         if not line:
             break
         status = int(line[2]) if line[2] else None
-        headers, start = parse_fields(block, line.start(1))
+        pairs, start = parse_fields(block, line.start(1))
         if status is None or status >= 200:
             break
+    headers: dict[str, list[str]] = {}
+    for name, value in pairs:
+        headers.setdefault(name.lower(), []).append(value)
     return status, headers, start
-
-
-def _values(headers: list[tuple[str, str]], name: str) -> list[str]:
-    return [value for key, value in headers if key.lower() == name]

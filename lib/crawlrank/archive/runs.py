@@ -5,7 +5,7 @@ record each run is one member and one record; a single stream is one run. Runs a
 """
 
 from collections import deque
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from crawlrank.archive.codecs import Codec, Member
 from crawlrank.archive.framing import PEEK_BYTES, starts_record
@@ -19,8 +19,7 @@ PIECE_BYTES = 1 << 22
 MAX_REWINDS = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Opened:
+class Opened(NamedTuple):
     member: Member
     piece: bytes
 

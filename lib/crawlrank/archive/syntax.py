@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from io import BytesIO
+from typing import NamedTuple
 
 from warcio.statusandheaders import StatusAndHeadersParser
 
@@ -15,8 +16,8 @@ _PLAIN_FIELD = re.compile(r"\n([^:]++): ([^\r]++)")
 _WARC_VERSION = rb"[01]\.\d{1,2}[ \t]{0,8}\r{0,2}\n"
 _HEADER_END = re.compile(rb"\n\s*\n\Z")
 _WARC_START = re.compile(rb"WARC/" + _WARC_VERSION + rb"[\w-]{1,64} ?:")
-# A URL may end in "/WARC/1.0", and a warcinfo record says "format: WARC/1.0".
-_SURE_WARC_START = re.compile(rb"WARC/(?<!/WARC/)" + _WARC_VERSION + rb"(?i:WARC-|Content-)")
+# The version alone is not enough: a warcinfo record says "format: WARC/1.0".
+_SURE_WARC_START = re.compile(rb"WARC/" + _WARC_VERSION + rb"(?i:WARC-|Content-)")
 # URL, address, date, media type, five more fields in version 2, length. URLs and types do hold spaces.
 _ARC_LINE = (
     rb"(?>([a-zA-Z][a-zA-Z0-9+.-]{1,15}:[^\s][^\n]{0,8192}?)"
@@ -27,8 +28,7 @@ _ARC_START = re.compile(_ARC_LINE)
 _ARC_2_FIELDS = re.compile(r" \d{3} \S+ \S+ \d+ \S+$")
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
+class Header(NamedTuple):
     #: WARC's named fields, with names in lower case. An ARC header is given in the same terms.
     fields: dict[str, str]
     size: int
@@ -58,7 +58,11 @@ def parse_fields(data: bytes, start: int = 0) -> tuple[list[tuple[str, str]], in
 
 def _parse_warc(data: bytes) -> Header | None:
     pairs, size = parse_fields(data)
-    if not _HEADER_END.search(data, max(size - 8, 0), size) or _SURE_WARC_START.search(data, 1, size):
+    if not _HEADER_END.search(data, max(size - 8, 0), size):
+        return None
+    # A header that was cut off runs on into the next one. But a URL may end in "/WARC/1.0" too.
+    inner = _SURE_WARC_START.search(data, 1, size)
+    if inner and (not data.endswith(b"/", 0, inner.start()) or data.count(b"\nWARC-Type:", 0, size) > 1):
         return None
     fields = {name.lower(): value for name, value in reversed(pairs)}
     return Header(fields, size) if "warc-type" in fields else None

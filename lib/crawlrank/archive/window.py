@@ -6,7 +6,7 @@ from typing import IO, Protocol
 
 # Reads start small, for those who only look at a file's head, and grow, since each may be a request to a server.
 _FIRST_BLOCK_BYTES = 1 << 16
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 20
 _LOOK_BACK_BYTES = 1 << 16
 _FIRST_SEARCH_BYTES = 1 << 12
 # No pattern that is searched for matches more than this.
