@@ -20,7 +20,7 @@ from crawlrank.index.layout import (
     term_hashes,
 )
 from crawlrank.index.occurrences import Occurrences, find_occurrences
-from crawlrank.index.vocabulary import build_vocabulary, find_usages, sorted_codes
+from crawlrank.index.vocabulary import Usages, build_vocabulary, find_usages, sorted_codes
 from crawlrank.text.stems import Stemming, stemmer_for
 
 PAGE_COLUMNS = (*COPIED_COLUMNS, "text", "heading_lines", "heading_levels")
@@ -32,7 +32,8 @@ def build_shard(batches: Iterable[pa.RecordBatch], number: int, stemming: Stemmi
 
     Text is held a batch at a time. What stays in memory is about 20 bytes a word.
     """
-    stored, usages, keys, slots = [], [], [], []
+    stored, usages, slots = [], [], []
+    key_bytes = bytearray()  # Unlike an array, it grows without being copied.
     next_slot = 0
     for batch in batches:
         found = find_occurrences(batch)
@@ -44,15 +45,21 @@ def build_shard(batches: Iterable[pa.RecordBatch], number: int, stemming: Stemmi
         next_slot += int(its_slots.sum())
         if next_slot >> SLOT_BITS:
             raise CrawlrankError(f"Shard {number} has too many words: raise terms.shards, or shard by hash.")
-        keys.append(usage_rows << TERM_SHIFT | (np.repeat(origins << KIND_BITS, page_words) + found.positions))
+        key_bytes += (usage_rows << TERM_SHIFT | (np.repeat(origins << KIND_BITS, page_words) + found.positions)).data
         usages.append(its_usages)
         slots.append(its_slots)
         stored.append(_stored_pages(batch, found, stemmers))
 
+    pa.default_memory_pool().release_unused()
     pages = _coded(pa.concat_batches(stored))
     vocabulary = build_vocabulary(usages, stemming)
+    keys = np.frombuffer(key_bytes, np.int64)
+    _put_terms(keys, usages, vocabulary.term_rows)
     del stored, usages
-    inverted = invert(_by_term(keys, vocabulary.term_rows), np.concatenate(slots), len(vocabulary.terms))
+    pa.default_memory_pool().release_unused()
+    inverted = invert(keys, np.concatenate(slots), len(vocabulary.terms))
+    del keys, key_bytes
+
     hashes = term_hashes(vocabulary.terms.to_pylist())
     by_hash = np.argsort(hashes, kind="stable")
     starts = inverted.term_starts.astype(np.int32)
@@ -95,14 +102,8 @@ def _coded(pages: pa.RecordBatch) -> pa.RecordBatch:
     return pages
 
 
-def _by_term(batches: list[Ints], term_rows: list[Ints]) -> Ints:
-    """Join the batches' keys, with terms in place of usages. Each batch is let go of as soon as it is copied."""
-    keys = np.empty(sum(map(len, batches)), dtype=np.int64)
-    stop = len(keys)
-    for rows in reversed(term_rows):
-        batch = batches.pop()
-        keys[stop - len(batch) : stop] = (rows.astype(np.int64) << TERM_SHIFT)[
-            batch >> TERM_SHIFT
-        ] | batch & POSITION_MASK
-        stop -= len(batch)
-    return keys
+def _put_terms(keys: Ints, usages: list[Usages], term_rows: list[Ints]) -> None:
+    """Replace the usage in each key, which is numbered within its batch, with its term."""
+    bounds = np.cumsum([batch.counts.sum() for batch in usages])
+    for batch, rows in zip(np.split(keys, bounds[:-1]), term_rows, strict=True):
+        batch[:] = (rows.astype(np.int64) << TERM_SHIFT)[batch >> TERM_SHIFT] | batch & POSITION_MASK

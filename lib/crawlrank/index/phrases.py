@@ -10,7 +10,7 @@ from crawlrank.arrays import Bools, Ints, find, ranges, run_starts
 from crawlrank.index.layout import KIND_BITS, KIND_MASK, Field, Kind, term_hashes
 from crawlrank.index.shard import Shard
 from crawlrank.text.stems import Stemming, stem_words, stemmer_for
-from crawlrank.text.stopwords import stop_words
+from crawlrank.text.stopwords import all_stop_words, stop_words
 from crawlrank.text.words import is_unspaced, split_words
 
 MAX_CANDIDATES = 20_000
@@ -20,7 +20,9 @@ MIN_PAGES = 2
 PAIR = ["first_term", "second_term"]
 
 _CLAUSE_END = r"[^\pL\pM\pN +#\x{ad}-]+| - |--"
-_STEP = 1 << 18
+_AFTER_LATIN = "\u0370"
+_STEP = 1 << 16
+_FLAGS = 1_000_003
 
 
 def nominate(pages: pa.Table, stemming: Stemming, limit: int) -> pa.Table:
@@ -55,6 +57,11 @@ def count_pairs(shard: Shard, candidates: pa.Table) -> dict[str, Ints]:
 
     places = np.flatnonzero((text[:-1] > 0) & (text[1:] > 0))
     pairs = text[places].astype(np.int64) * (len(hashes) + 1) + text[places + 1]
+    # Most pairs are no candidate, and a look at a table of flags says so faster than a sort.
+    flags = np.zeros(_FLAGS, dtype=bool)
+    flags[wanted % _FLAGS] = True
+    possible = np.flatnonzero(flags[pairs % _FLAGS])
+    places, pairs = places[possible], pairs[possible]
     seen = np.sort(pairs << 31 | (np.searchsorted(origins, places, side="right") - 1))
     starts = run_starts(seen)
     rows, found = find(seen[starts] >> 31, wanted[by_pair])
@@ -89,8 +96,7 @@ def score(candidates: pa.Table, counts: dict[str, Ints], text_words: int) -> pa.
 def _nominate_in(texts: pa.ChunkedArray, lang: str, stemming: Stemming, limit: int) -> pa.Table:
     clauses = pc.split_pattern_regex(texts.combine_chunks(), _CLAUSE_END)
     words = split_words(clauses.flatten())
-    vocabulary = words.vocabulary.to_pylist()
-    content = _are_content_words(vocabulary, lang)[words.ids]
+    content = _are_content_words(words.vocabulary.to_pylist(), lang)[words.ids]
     clause = np.repeat(np.arange(len(words.offsets) - 1), np.diff(words.offsets))
     places = np.flatnonzero(content[:-1] & content[1:] & (clause[:-1] == clause[1:]))
     seen = pa.table(
@@ -101,13 +107,15 @@ def _nominate_in(texts: pa.ChunkedArray, lang: str, stemming: Stemming, limit: i
         }
     )
     pairs = seen.group_by(["first", "second"], use_threads=False).aggregate([("page", "count_distinct")])
-    terms = pa.array(stem_words(vocabulary, stemmer_for(lang), stemming), pa.string())
-    spelled = (words.vocabulary.take(pairs[name]) for name in ("first", "second"))
+    used, rows = np.unique([pairs["first"].to_numpy(), pairs["second"].to_numpy()], return_inverse=True)
+    first, second = rows.reshape(2, -1)
+    spelled = words.vocabulary.take(used)
+    terms = pa.array(stem_words(spelled.to_pylist(), stemmer_for(lang), stemming), pa.string())
     nominated = pa.table(
         {
-            "first_term": terms.take(pairs["first"]),
-            "second_term": terms.take(pairs["second"]),
-            "phrase": pc.binary_join_element_wise(*spelled, " "),
+            "first_term": terms.take(first),
+            "second_term": terms.take(second),
+            "phrase": pc.binary_join_element_wise(spelled.take(first), spelled.take(second), " "),
             "pages": pairs["page_count_distinct"],
         }
     )
@@ -115,7 +123,8 @@ def _nominate_in(texts: pa.ChunkedArray, lang: str, stemming: Stemming, limit: i
 
 
 def _are_content_words(words: Sequence[str], lang: str) -> Bools:
-    stopped = stop_words(lang) | stop_words("en")
+    # Pages in any language quote English, and half-translated ones are taken for English.
+    stopped = stop_words(lang) | stop_words("en") | {word for word in all_stop_words() if word >= _AFTER_LATIN}
     flags = [len(word) > 1 and word[0].isalpha() and word not in stopped and not is_unspaced(word) for word in words]
     return np.array(flags, dtype=bool)
 

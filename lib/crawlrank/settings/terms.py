@@ -11,7 +11,7 @@ class TermsSettings(Section):
     """The `[terms]` section."""
 
     shards: int | None = Field(None, ge=1, le=100_000)
-    """How many shards the index has. Unless set: one for each 30 million words, and two from 4 million on."""
+    """How many shards the index has. Unless set: one for each 160 MB of text, and at least two from 24 MB on."""
 
     shard_by: Literal["hash", "host", "input"] = "hash"
     """Spread pages evenly, keep a host's pages together, or keep an archive's pages together."""

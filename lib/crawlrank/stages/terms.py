@@ -23,13 +23,14 @@ from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.stages.stage import Built, Context
 from crawlrank.text.stems import Stemming, check_available
 
-WORDS_PER_SHARD = 30_000_000
-WORDS_FOR_TWO_SHARDS = 4_000_000
-WORDS_BESIDE_TEXT = 50
-"""What a page's title, anchors and stored columns are taken to cost, in words."""
+BYTES_PER_SHARD = 160_000_000
+"""Text of about 27 million words, which a task indexes in 1 GB."""
+BYTES_FOR_TWO_SHARDS = 24_000_000
+BYTES_BESIDE_TEXT = 300
+"""What a page's title, anchors and stored columns are taken to cost."""
 
 BATCH_BYTES = 4 << 20
-POSTINGS_PER_FILE = 1 << 21
+POSTINGS_PER_FILE = 1 << 20
 SAMPLE_BYTES = 3 << 20
 SAMPLE_CHARS_PER_PAGE = 10_000
 
@@ -55,7 +56,8 @@ def build(context: Context) -> Built:
     settings, pages = context.settings.terms, context.corpus.parts(PAGES)
     stemming = Stemming(settings.english, settings.russian)
     check_available(stemming)
-    shards = settings.shards or default_shards(sum(map(_words_in, pages)))
+    ingested = context.corpus.entry("ingest").counts
+    shards = settings.shards or default_shards(ingested["pages"], ingested["text_bytes"])
     sharding = _Sharding(shards, settings.shard_by, _archives(pages if settings.shard_by == "input" else []))
 
     partitions = list(zip(pages, context.corpus.parts(LINKS), strict=True))
@@ -67,13 +69,10 @@ def build(context: Context) -> Built:
     return Built(parts, {"shards": shards, "postings": postings}, [note])
 
 
-def default_shards(words: int) -> int:
+def default_shards(pages: int, text_bytes: int) -> int:
     """Every shard adds to the time of a search, so they are as few as a task's memory allows."""
-    return max(math.ceil(words / WORDS_PER_SHARD), 2 if words >= WORDS_FOR_TWO_SHARDS else 1)
-
-
-def _words_in(pages: Part) -> int:
-    return int(pages.read(["word_count"])["word_count"].to_numpy().sum()) + WORDS_BESIDE_TEXT * pages.rows
+    size = text_bytes + BYTES_BESIDE_TEXT * pages
+    return max(math.ceil(size / BYTES_PER_SHARD), 2 if size >= BYTES_FOR_TWO_SHARDS else 1)
 
 
 def _archives(pages: list[Part]) -> pa.StringArray:
@@ -105,7 +104,7 @@ def _in_order(inbox: Inbox) -> Iterator[pa.RecordBatch]:
     pages = inbox[_PAGES]
     page_ids = pages["page_id"].to_numpy()
     order = np.argsort(page_ids)
-    sizes = pc.fill_null(pc.binary_length(pages["text"]), 0).to_numpy() + 8 * WORDS_BESIDE_TEXT
+    sizes = pc.fill_null(pc.binary_length(pages["text"]), 0).to_numpy() + BYTES_BESIDE_TEXT
     for rows in np.split(order, run_starts(np.cumsum(sizes[order]) // BATCH_BYTES)[1:]):
         # A filter copies only the rows that it keeps, where a take would first join all the chunks.
         wanted = np.zeros(len(pages), dtype=bool)
@@ -125,16 +124,20 @@ def _sample(shard: Shard) -> pa.Table:
 
 
 def _write_postings(output: Output, shard: Shard) -> Iterator[Part]:
+    """Write a row group to a file: Parquet repeats a column's whole dictionary in each, and this way needs no other."""
     term_rows = np.repeat(np.arange(len(shard.terms), dtype=np.int32), shard.term_stops - shard.term_starts)
     for start in range(0, len(term_rows), POSTINGS_PER_FILE):
         rows = slice(start, start + POSTINGS_PER_FILE)
+        first, last = term_rows[rows][[0, -1]]
         postings = {
             "shard": np.full(len(term_rows[rows]), shard.number, dtype=np.int32),
-            "term": shard.terms.take(term_rows[rows]),
+            "term": pa.DictionaryArray.from_arrays(term_rows[rows] - first, shard.terms[first : last + 1]),
             "page_id": pa.DictionaryArray.from_arrays(shard.ordinals[rows], shard.page_ids),
             "tf": shard.position_starts[1:][rows] - shard.position_starts[:-1][rows],
         }
-        yield output.write(POSTINGS, postings, shard.number, row_group_size=POSTINGS_PER_FILE // 4)
+        yield output.write(
+            POSTINGS, postings, shard.number, row_group_size=POSTINGS_PER_FILE, write_statistics=["shard", "term"]
+        )
 
 
 def _write_terms(output: Output, shard: Shard) -> Part:

@@ -1,13 +1,13 @@
 """From a word to its term: accents are folded, then the stemmer of the page's language is applied."""
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Literal
 
-import regex
 import Stemmer
 
 from crawlrank.errors import CrawlrankError
@@ -39,10 +39,17 @@ _SCRIPTS_BESIDES_LATIN = {
 }
 
 # Marks that writers leave out at will. Others make a letter of their own: й, Indic vowels, voiced kana.
-_optional_marks = regex.compile(
-    r"(?<=[\p{Latin}\p{Greek}\p{Hebrew}])\p{Mn}+|(?<=\p{Cyrillic})[\u0300\u0301]|(?<=е)\u0308|[\u0640\u064b-\u0652]"
+_LATIN_AND_GREEK = [*range(0xC0, 0x250), *range(0x386, 0x3D5), *range(0x1E00, 0x2000)]
+_ACCENTS = [*range(0x300, 0x370)]
+_HEBREW_AND_ARABIC_POINTS = [*range(0x591, 0x5C8), 0x640, *range(0x64B, 0x653)]
+_PLAIN_LETTERS = str.maketrans(
+    {"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe", "ё": "е", "ѐ": "е", "ѝ": "и"}
 )
-_PLAIN_LETTERS = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe"})
+_FOLDED = {
+    **{point: unicodedata.normalize("NFD", chr(point))[0].translate(_PLAIN_LETTERS) for point in _LATIN_AND_GREEK},
+    **dict.fromkeys(_ACCENTS + _HEBREW_AND_ARABIC_POINTS, ""),
+    **_PLAIN_LETTERS,
+}
 
 
 @dataclass(frozen=True)
@@ -59,24 +66,16 @@ def stemmer_for(lang: str | None) -> str:
 
 
 def fold_accents(word: str) -> str:
-    """Drop the accents that a reader might not type."""
-    if word.isascii():
-        return word
-    bare = _optional_marks.sub("", unicodedata.normalize("NFD", word))
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS) or word
+    """Drop the accents that a reader might not type from a word as `words_of` spells it."""
+    return word if word.isascii() else word.translate(_FOLDED) or word
 
 
 def stem_words(words: Sequence[str], stemmer: str, stemming: Stemming) -> list[str]:
     """Give each word's term on a page with this stemmer. A word in a foreign script takes that script's usual one."""
-    terms = list(words)
-    rows_by_algorithm = defaultdict(list)
-    for row, word in enumerate(words):
-        rows_by_algorithm[_algorithm(word[0], stemmer)].append(row)
-    for algorithm, rows in rows_by_algorithm.items():
-        folded = [fold_accents(words[row]) for row in rows]
-        for row, word, stem in zip(rows, folded, _stem_function(algorithm, stemming)(folded), strict=True):
-            terms[row] = stem or word
-    return terms
+    terms: list[str] = []
+    for first_letter, alike in groupby(words, itemgetter(0)):
+        terms += _stem_function(_algorithm(first_letter, stemmer), stemming)(list(map(fold_accents, alike)))
+    return [term or fold_accents(word) for word, term in zip(words, terms, strict=True)] if "" in terms else terms
 
 
 @lru_cache(maxsize=20_000)
