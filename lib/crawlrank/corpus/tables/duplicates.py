@@ -1,5 +1,20 @@
 """The tables that `duplicates` writes."""
 
-from crawlrank.corpus.tables.table import Table
+import pyarrow as pa
 
-TABLES: tuple[Table, ...] = ()
+from crawlrank.corpus.tables.table import Column, Table
+
+DUPLICATES = Table(
+    "duplicates",
+    "page in a group of two or more, its canonical page included",
+    (
+        Column("page_id", pa.int64(), "The page."),
+        Column("url", pa.string(), "Its address."),
+        Column("canonical_id", pa.int64(), "The page that stands for the group."),
+        Column("canonical_url", pa.string(), "That page's address."),
+        Column("similarity", pa.float64(), "The exact Jaccard similarity of the two pages' word 5-grams."),
+    ),
+)
+"""Filed as `pages` is: file i holds the pages of partition i, sorted by page_id."""
+
+TABLES: tuple[Table, ...] = (DUPLICATES,)
