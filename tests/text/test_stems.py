@@ -19,6 +19,8 @@ def terms(text, lang, **choices):
         ("en", "connect connected Connections"),
         ("de-AT", "Haus Häuser hauser"),
         ("fr", "cheval chevaux"),
+        ("fr", "utiliser utilisé utilisées utilisees"),
+        ("pt", "instalação instalações instalacao instalar"),
         ("es", "información informacion informaciones"),
         ("ru", "ёлка елки ёлками"),
         ("tr", "IŞIK ışık isik"),

@@ -24,7 +24,7 @@ tricky = st.text(
         ("हिन्दी भाषा", "हिन्दी भाषा"),
         ("東京都に 猫 Linux版", "東京 京都 都に 猫 linux 版"),
         ("ｻｰﾊﾞｰ 한국어 ไทย", "サー ーバ バー 한국 국어 ไท ทย"),
-        ("x" * 1000 + " y", "x" * 64 + " y"),
+        ("x" * 1000 + " y", "x" * 255 + " y"),
     ],
 )
 def test_words_are_what_a_reader_would_search_for(text, words):

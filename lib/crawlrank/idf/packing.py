@@ -15,7 +15,7 @@ LEVELS_PER_E = 12
 SPARE_BITS = 7
 """An unlisted term is taken for a listed one at most once in 2**7 times."""
 
-COUNTERS_PER_TERM = 3
+COUNTERS_PER_TERM = 2
 PROBES = 2
 
 _LIST_HEADER = struct.Struct("<IIBB")

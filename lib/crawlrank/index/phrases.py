@@ -1,6 +1,6 @@
 """Set phrases: samples of pages nominate pairs of terms, the whole index counts them, and nltk scores them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -75,7 +75,7 @@ def count_pairs(shard: Shard, candidates: pa.Table) -> dict[str, Ints]:
     }
 
 
-def score(candidates: pa.Table, counts: dict[str, Ints], text_words: int) -> pa.Table:
+def score(candidates: pa.Table, counts: Mapping[str, Ints], text_words: int) -> pa.Table:
     """Give the candidates that recur, and more often than chance would have it, strongest first."""
     from nltk.metrics.association import BigramAssocMeasures
 

@@ -30,6 +30,7 @@ BYTES_BESIDE_TEXT = 300
 """What a page's title, anchors and stored columns are taken to cost."""
 
 BATCH_BYTES = 4 << 20
+BYTES_PER_ANCHOR = 30
 POSTINGS_PER_FILE = 1 << 20
 SAMPLE_BYTES = 3 << 20
 SAMPLE_CHARS_PER_PAGE = 10_000
@@ -105,6 +106,7 @@ def _in_order(inbox: Inbox) -> Iterator[pa.RecordBatch]:
     page_ids = pages["page_id"].to_numpy()
     order = np.argsort(page_ids)
     sizes = pc.fill_null(pc.binary_length(pages["text"]), 0).to_numpy() + BYTES_BESIDE_TEXT
+    sizes += BYTES_PER_ANCHOR * pc.list_value_length(pages["anchors"]).to_numpy()
     for rows in np.split(order, run_starts(np.cumsum(sizes[order]) // BATCH_BYTES)[1:]):
         # A filter copies only the rows that it keeps, where a take would first join all the chunks.
         wanted = np.zeros(len(pages), dtype=bool)

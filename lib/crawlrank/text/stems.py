@@ -1,5 +1,6 @@
 """From a word to its term: accents are folded, then the stemmer of the page's language is applied."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +9,11 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Literal
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from crawlrank.errors import CrawlrankError
+
+_Stem = Callable[[list[str]], list[str]]
 
 DEFAULT_STEMMER = "default"
 """The stemmer of a page whose language needs no other than its script's usual one, or has none."""
@@ -49,6 +52,15 @@ _FOLDED = {
     **{point: unicodedata.normalize("NFD", chr(point))[0].translate(_PLAIN_LETTERS) for point in _LATIN_AND_GREEK},
     **dict.fromkeys(_ACCENTS + _HEBREW_AND_ARABIC_POINTS, ""),
     **_PLAIN_LETTERS,
+}
+
+# Snowball knows these common endings only by their accents, so they get them back before stemming.
+_ACCENTED_ENDINGS = {
+    "catalan": ("ció",),
+    "czech": ("ích", "ího", "ímu", "ých", "ého", "ému", "ým"),
+    "french": ("ée", "ées", "ité", "ités"),
+    "polish": ("ów",),
+    "portuguese": ("ção", "ções"),
 }
 
 
@@ -105,25 +117,35 @@ def _algorithm(first_letter: str, stemmer: str) -> str | None:
 
 
 @cache
-def _stem_function(algorithm: str | None, stemming: Stemming) -> Callable[[list[str]], list[str]]:
+def _stem_function(algorithm: str | None, stemming: Stemming) -> _Stem:
     if algorithm is None:
         return list
     if algorithm == "english" and stemming.english == "porter":
         return _porter()
     if algorithm == "russian" and stemming.russian == "lemmas":
         return _russian_lemmas()
-    snowball: Callable[[list[str]], list[str]] = Stemmer.Stemmer(algorithm, maxCacheSize=0).stemWords
-    return snowball
+    snowball: _Stem = Stemmer.Stemmer(algorithm, maxCacheSize=0).stemWords
+    return _with_accents(snowball, _ACCENTED_ENDINGS[algorithm]) if algorithm in _ACCENTED_ENDINGS else snowball
 
 
-def _porter() -> Callable[[list[str]], list[str]]:
+def _with_accents(stem: _Stem, endings: Sequence[str]) -> _Stem:
+    accented = {fold_accents(ending): ending for ending in endings}
+    plain = re.compile(f"(?:{'|'.join(accented)})$")
+
+    def restore(word: str) -> str:
+        return plain.sub(lambda ending: accented[ending[0]], word)
+
+    return lambda words: list(map(fold_accents, stem(list(map(restore, words)))))
+
+
+def _porter() -> _Stem:
     from nltk.stem.porter import PorterStemmer
 
     porter = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)
     return lambda words: [porter.stem(word) for word in words]
 
 
-def _russian_lemmas() -> Callable[[list[str]], list[str]]:
+def _russian_lemmas() -> _Stem:
     try:
         from pymorphy3 import MorphAnalyzer
     except ImportError:

@@ -16,7 +16,7 @@ import regex
 from crawlrank.arrays import Ints, ranges
 from crawlrank.text.characters import INVISIBLE, LETTER, MARK, SIGN, UNSPACED, Class, classes_of, normalise
 
-MAX_WORD_CHARS = 64
+MAX_WORD_CHARS = 255
 """A longer word is cut to this length, in pages and queries alike, so it is still found."""
 
 _WITH_ENDING = rf"[a-z](?:\+\+|#(?!{LETTER}))"
