@@ -18,6 +18,7 @@ from tests.archive.builders import (
     records,
     save,
     warc,
+    written_by_warcio,
 )
 
 TEXT = b"<p>" + b"Some words. " * 30 + b"</p>"
@@ -99,6 +100,23 @@ def test_a_damaged_member_of_many_pieces_loses_only_its_own_record(tmp_path, mon
     items = read(save(tmp_path, gzipped(FIRST) + altered + gzipped(LAST)))
     assert [record.url for record in records(items)] == list(AROUND)
     assert problems(items) == [(len(gzipped(FIRST)), "corrupt_member")]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_damaged_stream_keeps_the_records_before_the_damage_that_match_their_digests(tmp_path, seed):
+    pages = random_pages(seed, 40)
+    data = bytearray(gzipped(b"".join(written_by_warcio(url, body) for url, body in pages.items())))
+    data[len(data) * 2 // 3] ^= 0xFF
+    items = read(save(tmp_path, data))
+    assert len(bodies(items)) > 15
+    assert bodies(items).items() < pages.items()
+    assert problems(items) == [(0, "corrupt_member")]
+
+
+def test_a_damaged_stream_without_digests_is_known_as_an_archive_and_reported(tmp_path):
+    data = gzipped(warc(http(TEXT)) * 20)
+    (problem,) = read(save(tmp_path, data[:-8] + bytes(8)))
+    assert problem.kind == "corrupt_member"
 
 
 def test_a_long_stream_that_fails_its_checksum_keeps_its_early_records_and_says_so(tmp_path, monkeypatch):

@@ -17,9 +17,9 @@ def found(*inputs):
     return [archive.location for archive in find_archives([str(location) for location in inputs]).archives]
 
 
-def zipped(name, data):
+def zipped(name, data, compression=zipfile.ZIP_STORED):
     output = BytesIO()
-    with zipfile.ZipFile(output, "w") as package:
+    with zipfile.ZipFile(output, "w", compression) as package:
         package.writestr(name, data)
     return output.getvalue()
 
@@ -78,7 +78,12 @@ def test_a_name_that_is_not_utf8_is_read_and_can_be_stored(tmp_path):
         (bz2.compress(ARCHIVE), "compressed with bzip2"),
         (zipped("a.txt", b"Words"), "a ZIP file with no WARC in it"),
         (zipped("archive/a.warc", ARCHIVE)[:-30], "a damaged ZIP file"),
-        (gzipped(bytes(99)), "a gzip file of something else"),
+        (gzipped(bytes(99)), "a gzip file, damaged or of something else"),
+        (
+            zipped("archive/a.warc", ARCHIVE, zipfile.ZIP_BZIP2),
+            "a ZIP file that is encrypted or compressed with other than deflate",
+        ),
+        (zipped("archive/a.warc", ARCHIVE).replace(b"Words", b""), "a damaged ZIP file"),
         (bytes(99), "of an unknown kind"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

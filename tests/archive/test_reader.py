@@ -3,6 +3,7 @@ import itertools
 import tracemalloc
 import zipfile
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from isal import isal_zlib
@@ -10,6 +11,7 @@ from isal import isal_zlib
 from crawlrank.archive import runs
 from crawlrank.archive.codecs import zstd
 from crawlrank.archive.inputs import find_archives
+from crawlrank.archive.problem import ProblemKind
 from crawlrank.archive.reader import SplitReader
 from crawlrank.archive.splits import cut
 from crawlrank.errors import CrawlrankError
@@ -131,6 +133,11 @@ def test_a_damaged_entry_of_a_wacz_is_reported_and_the_others_are_read(tmp_path)
     items = read(save(tmp_path, data))
     assert bodies(items) == dict(list(PAGES.items())[:6])
     assert [kind for _, kind in problems(items)] == ["corrupt_member"]
+
+
+def test_the_docs_explain_every_kind_of_problem():
+    docs = (Path(__file__).parents[2] / "docs/archives.md").read_text()
+    assert [kind for kind in ProblemKind if f"| `{kind}` |" not in docs] == []
 
 
 def test_a_header_longer_than_usual_is_read(tmp_path):

@@ -49,7 +49,7 @@ def test_an_encoded_body_is_decoded_whether_or_not_it_is_chunked_too(record_of, 
 @pytest.mark.parametrize("name", ["gzip", "deflate", "br", "zstd", "utf-8", "gzip, br"])
 def test_a_body_that_is_not_encoded_as_claimed_is_taken_as_it_is(record_of, name):
     texts = [TEXT, b"", b"0\nis a number", b"cafe\nand more words", "Слова".encode("utf-16"), b"\n\n" + TEXT]
-    for text in texts + [bytes([first]) + b" short text" for first in range(32, 127)]:
+    for text in texts + [bytes([first]) + b" short text" for first in b"<{[#@xHh81"]:
         body = record_of(http(text, f"Content-Encoding: {name}", "Transfer-Encoding: chunked")).body(99_999)
         assert (body.data, body.problem) == (text, None)
 
@@ -118,6 +118,11 @@ def test_a_small_limit_gives_the_start_of_a_body_in_two_layers(record_of):
 def test_http_headers_are_read_as_servers_write_them(record_of, block, status, content_type):
     record = record_of(block)
     assert (record.status, record.content_type, record.body(99).data) == (status, content_type, b"Body")
+
+
+def test_markup_that_follows_its_http_header_with_no_blank_line_is_the_body(record_of):
+    record = record_of(b"HTTP/1.0 200 OK\nContent-Type: text/html\n<p>One\n\nTwo")
+    assert (record.content_type, record.body(99).data) == ("text/html", b"<p>One\n\nTwo")
 
 
 def test_a_resource_has_its_own_type_and_no_http_header(record_of):

@@ -14,6 +14,7 @@ from crawlrank.archive.window import FileWindow
 from crawlrank.archive.zips import ZIP_ERRORS, data_offset
 
 _HEAD_BYTES = 1 << 16
+_FIRST_LINE_BYTES = 128
 #: How far into a file a sound record is looked for when its start is damaged.
 _SEARCH_BYTES = 1 << 20
 _LATER_WARC_RECORD = re.compile(rb"\r\n\r\nWARC/[01]\.\d+\r\n(?:WARC|Content)-")
@@ -52,18 +53,20 @@ def identify(file: IO[bytes], size: int) -> tuple[Part, ...] | str:
     """Return the parts of an archive, or for any other file what it is."""
     window = FileWindow(file, 0, size)
     if window.read(0, 4) == b"PK\x03\x04":
-        return _identify_zip(file)
+        return _identify_zip(file, size)
     part = _identify_part(window)
     return part if isinstance(part, str) else (part,)
 
 
-def _identify_zip(file: IO[bytes]) -> tuple[Part, ...] | str:
+def _identify_zip(file: IO[bytes], size: int) -> tuple[Part, ...] | str:
     parts = []
     try:
         with zipfile.ZipFile(file) as package:
             for info in sorted(package.infolist(), key=lambda info: info.header_offset):
-                if info.flag_bits & _ENCRYPTED:
-                    return "an encrypted ZIP file"
+                if not 0 <= info.header_offset < size:
+                    raise zipfile.BadZipFile
+                if info.flag_bits & _ENCRYPTED or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    return "a ZIP file that is encrypted or compressed with other than deflate"
                 if info.file_size and (part := _identify_entry(file, package, info)):
                     parts.append(part)
     except ZIP_ERRORS:
@@ -110,7 +113,7 @@ def _identify_part(window: FileWindow) -> Part | str:
     other = next((name for name, pattern in _OTHER_FILES.items() if re.match(pattern, head)), None)
     if other in (None, "a text file") and (part := _identify_damaged(window, codec, head)):
         return part
-    return other or (f"a {codec.name} file of something else" if codec else "of an unknown kind")
+    return other or (f"a {codec.name} file, damaged or of something else" if codec else "of an unknown kind")
 
 
 def _decompress_head(window: FileWindow, codec: Codec) -> tuple[bytes, bytes]:
@@ -120,7 +123,9 @@ def _decompress_head(window: FileWindow, codec: Codec) -> tuple[bytes, bytes]:
     try:
         while missing > 0 and offset < window.size and len(pieces) < 64:
             member = Member(window, codec, offset)
-            pieces.append(member.read(missing))
+            # If the rest fails, this much is enough to tell a damaged archive from another file.
+            pieces.append(member.read(min(missing, _FIRST_LINE_BYTES)))
+            pieces[-1] += member.read(missing - len(pieces[-1]))
             offset, missing = member.end, missing - len(pieces[-1])
     except CorruptError:
         pass

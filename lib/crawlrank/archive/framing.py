@@ -17,6 +17,7 @@ PEEK_BYTES = 1 << 14
 
 _BLANKS = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n]*")
 _TRAILER_BYTES = 4
+_USUAL_HEADER_BYTES = 1 << 11
 
 
 class Frame(NamedTuple):
@@ -45,7 +46,7 @@ def read_frame(window: Window, syntax: Syntax, position: int, keep: int) -> Fram
     if not head:
         return None
     started = syntax.start.match(head) is not None
-    header = (syntax.parse(head) or syntax.parse(window.read(position, MAX_HEADER_BYTES))) if started else None
+    header = (syntax.parse(head[:_USUAL_HEADER_BYTES]) or _long_header(window, syntax, position)) if started else None
     if header is None:
         end = next(matches(window, syntax.sure_start, position + 1))
         what = "a record with a broken header" if started else f"no {syntax.name} record"
@@ -68,6 +69,11 @@ def read_frame(window: Window, syntax: Syntax, position: int, keep: int) -> Fram
     if after and (gap == len(after) or syntax.start.match(after, gap)):
         return Frame(position, stop + gap - 1, header, block, size)
     return _recover(window, syntax, Frame(position, stop, header, block, size), header, keep)
+
+
+def _long_header(window: Window, syntax: Syntax, position: int) -> Header | None:
+    end = next(matches(window, syntax.sure_start, position + 1, position + MAX_HEADER_BYTES))
+    return syntax.parse(window.read(position, end - position))
 
 
 def _recover(window: Window, syntax: Syntax, stated: Frame, header: Header, keep: int) -> Frame:

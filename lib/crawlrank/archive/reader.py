@@ -18,6 +18,8 @@ from crawlrank.storage import open_input
 
 MAX_BODY_BYTES = 32_000_000
 
+_FILE_ENDS = ProblemKind.CUT_OFF, "The file ends in the middle of its compressed data."
+
 
 class SplitReader:
     """Iterate for the records and problems of a split, in the file's order. Afterwards `span` is for `mend`."""
@@ -78,38 +80,50 @@ class SplitReader:
 
     def _read_run(self, members: Members, position: int) -> Generator[Record | Problem, None, int]:
         """Yield what a run holds, and return where the next one starts."""
-        offset, run, kept = self._base + position, None, 0
+        offset = self._base + position
+        try:
+            run = Run(members, position)
+        except CorruptError as error:
+            saved = list(members.salvage(position))
+            yield from _unpack_stream(saved, offset)
+            outcome = f"{len(saved):,} records before the damage were kept" if saved else "they were skipped"
+            return (yield from self._skip(members, position, error, outcome))
+
         # The latest record waits, with any stray bytes after it, until it is known whether its member is sound.
         held: list[Frame] = []
+        inner, alone = 0, True
         try:
-            run, inner = Run(members, position), 0
             while frame := read_frame(run, self._syntax, inner, self._keep):
-                if frame.header or len(held) > 1:
-                    for earlier in held:
-                        yield from _unpack(earlier, offset + earlier.start, earlier.end - earlier.start)
-                    kept, held = kept + len(held), []
+                if held and (frame.header or len(held) > 1):
+                    yield from _unpack_stream(held, offset)
+                    held, alone = [], False
                 held.append(frame)
                 inner = frame.end
         except CorruptError as error:
-            broken = run.member.offset if run else position
-            end = members.find_run(broken + 1, self._split.part.size)
-            detail = f"Skipped {end - broken:,} bytes that are not sound {self._split.part.codec} ({error})."
-            if kept:
-                detail += " Records read from the start of this stream were kept, unchecked."
-            yield Problem(self._base + broken, None, ProblemKind.CORRUPT_MEMBER, detail)
-            return end
-        member = run.member
-        for frame in held:
-            if not kept and frame is held[0]:
-                yield from _unpack(frame, offset, member.end - position, member.cut)
-            else:
-                yield from _unpack(frame, offset + frame.start, frame.end - frame.start, member.cut)
-        if member.cut and not held:
-            yield Problem(self._base + member.offset, None, *_FILE_ENDS)
-        return member.end
+            outcome = "they were skipped" if alone else "the records read until then were kept, unchecked"
+            return (yield from self._skip(members, run.member.offset, error, outcome))
+
+        last = run.member
+        if last.cut and not held:
+            yield Problem(offset, None, *_FILE_ENDS)
+        if held and alone:
+            yield from _unpack(held.pop(0), offset, last.end - position, last.cut)
+        yield from _unpack_stream(held, offset, last.cut)
+        return last.end
+
+    def _skip(
+        self, members: Members, position: int, error: CorruptError, outcome: str
+    ) -> Generator[Problem, None, int]:
+        end = members.find_run(position + 1, self._split.part.size)
+        detail = f"{end - position:,} bytes are not sound {self._split.part.codec} ({error}); {outcome}."
+        yield Problem(self._base + position, None, ProblemKind.CORRUPT_MEMBER, detail)
+        return end
 
 
-_FILE_ENDS = ProblemKind.CUT_OFF, "The file ends in the middle of its compressed data."
+def _unpack_stream(frames: list[Frame], offset: int, file_ends: bool = False) -> Iterator[Record | Problem]:
+    """Records that share a member have no place in the file, so they are placed in the decompressed bytes."""
+    for frame in frames:
+        yield from _unpack(frame, offset + frame.start, frame.end - frame.start, file_ends)
 
 
 def _unpack(frame: Frame, offset: int, length: int, file_ends: bool = False) -> Iterator[Record | Problem]:

@@ -5,11 +5,13 @@ record each run is one member and one record; a single stream is one run. Runs a
 """
 
 from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlrank.archive.codecs import Codec, Member
-from crawlrank.archive.framing import PEEK_BYTES, starts_record
+from crawlrank.archive.framing import PEEK_BYTES, Frame, starts_record
 from crawlrank.archive.problem import CorruptError
+from crawlrank.archive.salvage import salvage
 from crawlrank.archive.syntax import Syntax
 from crawlrank.archive.window import FileWindow, matches
 
@@ -43,6 +45,10 @@ class Members:
             except CorruptError:
                 continue
         return stop
+
+    def salvage(self, offset: int) -> Iterator[Frame]:
+        """Yield what can be trusted of a member that could not be opened."""
+        return salvage(Member(self._window, self._codec, offset), self._syntax, PIECE_BYTES)
 
     def open(self, offset: int) -> Opened:
         peeked, self._peeked = self._peeked, None

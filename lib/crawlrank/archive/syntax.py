@@ -14,7 +14,7 @@ _PARSER = StatusAndHeadersParser([], verify=False)
 _PLAIN_HEADER = re.compile(rb"[!-~][ -~]*+\r\n(?:[\w-]++: [!-~][ -~]*+(?<! )\r\n)*+\r\n")
 _PLAIN_FIELD = re.compile(r"\n([^:]++): ([^\r]++)")
 _WARC_VERSION = rb"[01]\.\d{1,2}[ \t]{0,8}\r{0,2}\n"
-_HEADER_END = re.compile(rb"\n\s*\n\Z")
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*+\n")
 _WARC_START = re.compile(rb"WARC/" + _WARC_VERSION + rb"[\w-]{1,64} ?:")
 # The version alone is not enough: a warcinfo record says "format: WARC/1.0".
 _SURE_WARC_START = re.compile(rb"WARC/" + _WARC_VERSION + rb"(?i:WARC-|Content-)")
@@ -52,18 +52,21 @@ def parse_fields(data: bytes, start: int = 0) -> tuple[list[tuple[str, str]], in
     # warcio takes longer over a header than ISA-L over the record, so it gets only those that are not plain.
     if plain := _PLAIN_HEADER.match(data, start, start + MAX_HEADER_BYTES):
         return _PLAIN_FIELD.findall(plain[0].decode()), plain.end()
-    stream = BytesIO(data[start : start + MAX_HEADER_BYTES])
+    # Some old servers send their markup with no blank line before it.
+    markup = data.find(b"\n<", start, start + MAX_HEADER_BYTES)
+    stream = BytesIO(data[start : start + MAX_HEADER_BYTES if markup < 0 else markup + 1])
     return _PARSER.parse(stream).headers, start + stream.tell()
 
 
 def _parse_warc(data: bytes) -> Header | None:
-    pairs, size = parse_fields(data)
-    if not _HEADER_END.search(data, max(size - 8, 0), size):
+    blank = _BLANK_LINE.search(data)
+    if not blank:
         return None
     # A header that was cut off runs on into the next one. But a URL may end in "/WARC/1.0" too.
-    inner = _SURE_WARC_START.search(data, 1, size)
-    if inner and (not data.endswith(b"/", 0, inner.start()) or data.count(b"\nWARC-Type:", 0, size) > 1):
+    inner = _SURE_WARC_START.search(data, 1, blank.end())
+    if inner and (not data.endswith(b"/", 0, inner.start()) or data.count(b"\nWARC-Type:", 0, blank.end()) > 1):
         return None
+    pairs, size = parse_fields(data)
     fields = {name.lower(): value for name, value in reversed(pairs)}
     return Header(fields, size) if "warc-type" in fields else None
 
