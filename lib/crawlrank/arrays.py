@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
@@ -33,3 +34,8 @@ def find(needles: Ints, ordered: Ints) -> tuple[Ints, Bools]:
         return np.zeros(len(needles), dtype=np.intp), np.zeros(len(needles), dtype=bool)
     rows = np.minimum(np.searchsorted(ordered, needles), len(ordered) - 1)
     return rows, ordered[rows] == needles
+
+
+def mask(flags: pa.Array | pa.ChunkedArray) -> Bools:
+    """Turn an Arrow test's result into a NumPy mask, in which null is false."""
+    return np.asarray(flags.fill_null(False), dtype=bool)

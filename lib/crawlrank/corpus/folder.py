@@ -70,13 +70,17 @@ class Folder:
         try:
             with self.create(draft) as file:
                 file.write(data)
-                if self.is_local:
-                    os.fsync(file.fileno())
             if draft != name:
+                self.flush(draft)
                 os.replace(self.path(draft), self.path(name))
         finally:
             if draft != name:
                 self.delete(draft)
+
+    def flush(self, name: str) -> None:
+        """Get a local file onto the disk before anything names it, so that a power cut cannot leave it empty."""
+        with open(self.path(name), "rb") as file:
+            os.fsync(file.fileno())
 
     def delete(self, name: str) -> None:
         """Delete a file or a whole folder, if it is there."""

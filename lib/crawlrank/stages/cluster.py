@@ -1,9 +1,13 @@
 """Spark as the stages use it: it schedules, retries and shuffles, and tasks do the work on Arrow data."""
 
 import re
+import secrets
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from crawlrank.errors import CrawlrankError
@@ -24,10 +28,27 @@ class Cluster:
 
     def __init__(self, start: Callable[[], "SparkSession"]) -> None:
         self._start = start
+        self._session: SparkSession | None = None
+        self._starting = threading.Lock()
+        self._cancelled = False
+        self._tag = f"crawlrank-{secrets.token_hex(4)}"
 
-    @cached_property
+    @property
     def spark(self) -> "SparkSession":
-        return self._start()
+        with self._starting:
+            self._session = self._session or self._start()
+        if self._cancelled:
+            raise CancelledError
+        # A tag holds for the calling thread, which is a stage's own.
+        self._session.sparkContext.addJobTag(self._tag)
+        return self._session
+
+    def cancel(self) -> None:
+        """End this run's jobs and refuse further ones. Other work on the same session goes on."""
+        self._cancelled = True
+        if self._session:
+            with suppress(Exception):
+                self._session.sparkContext.cancelJobsWithTag(self._tag)
 
     @property
     def cores(self) -> int:
@@ -37,6 +58,35 @@ class Cluster:
     def map(self, items: Sequence[Item], task: Callable[[Item], Result]) -> list[Result]:
         """Run one task for each item, in one Spark job, and bring the small results back in order."""
         return _collect(self._spread(items).map(task)) if items else []
+
+    def map_metered(
+        self,
+        items: Sequence[Item],
+        task: Callable[[Item], Result],
+        size: Callable[[Item], int],
+        report: Callable[[int, int], None],
+    ) -> list[Result]:
+        """Do as `map`, and meanwhile report the size of the finished items and of all."""
+        total, done = sum(map(size, items)), self.spark.sparkContext.accumulator(0)
+        ended = threading.Event()
+
+        def metered(item: Item) -> Result:
+            done.add(size(item))
+            return task(item)
+
+        def watch() -> None:
+            while not ended.wait(0.2):
+                report(min(done.value, total), total)
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            results = self.map(items, metered)
+        finally:
+            ended.set()
+            watcher.join()
+        report(total, total)
+        return results
 
     def scatter(self, items: Sequence[Item], task: Callable[[Item], Iterable[Message]], partitions: int) -> "Flow":
         """Start a flow: one task for each item sends messages to partitions."""

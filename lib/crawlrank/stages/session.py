@@ -4,8 +4,8 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,47 +40,41 @@ def require_java() -> None:
         raise CrawlrankError(f"Spark needs Java 17 or later, and none was found: {_INSTALL_JAVA}.")
 
 
+@contextmanager
+def own_session(master: str | None, log: Path) -> Iterator[Callable[[], "SparkSession"]]:
+    """Give a function that starts Spark, and stop Spark afterwards if it was started."""
+    with ExitStack() as stack:
+        yield lambda: stack.enter_context(start_session(master, log))
+
+
 def start_session(master: str | None, log: Path) -> "SparkSession":
     """Start Spark. Unless spark-submit did, the JVM and the workers write to `log`."""
+    from pyspark import SparkConf, SparkContext
+    from pyspark.java_gateway import launch_gateway
     from pyspark.sql import SparkSession
 
-    builder = SparkSession.builder.config("spark.ui.showConsoleProgress", "false")
     if is_submitted():
-        return (builder.master(master) if master else builder).getOrCreate()
+        return (SparkSession.builder.master(master) if master else SparkSession.builder).getOrCreate()
 
     require_java()
     master = master or "local[*]"
-    builder = builder.appName("crawlrank").master(master)
+    conf = SparkConf(loadDefaults=False).setAppName("crawlrank").setMaster(master)
+    conf.set("spark.ui.showConsoleProgress", "false")
     if master.startswith("local"):
         os.environ["PYSPARK_PYTHON"] = sys.executable
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        builder = builder.config(map=dict(_LOCAL))
+        conf.setAll(list(_LOCAL.items()))
+    log.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with _output_to(log):
-            return builder.getOrCreate()
+        with log.open("wb") as file:
+            streams = {"stdout": file, "stderr": file}
+            gateway = SparkContext._gateway or launch_gateway(conf, streams)  # type: ignore[no-untyped-call]
+        return SparkSession(SparkContext(conf=conf, gateway=gateway))
     except Exception as error:
-        said = f"{error}\n{log.read_text(errors='replace')}"
+        said = f"{error}\n{log.read_text(errors='replace')[-20_000:]}"
         if re.search("UnsupportedClassVersionError|Unable to locate a Java Runtime", said):
             raise CrawlrankError(f"Spark needs Java 17 or later: {_INSTALL_JAVA}.") from error
         reason = re.search(r"(?:Exception|Error): (.+)", said)
         raise CrawlrankError(
             f"Spark did not start on {master}{f' ({reason[1].strip()})' if reason else ''}: see {log}."
         ) from error
-
-
-@contextmanager
-def _output_to(log: Path) -> Iterator[None]:
-    """Point standard output and error at a file, for a child process to inherit."""
-    log.parent.mkdir(parents=True, exist_ok=True)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    try:
-        with log.open("ab") as file:
-            for descriptor in saved:
-                os.dup2(file.fileno(), descriptor)
-        yield
-    finally:
-        for descriptor, copy in saved.items():
-            os.dup2(copy, descriptor)
-            os.close(copy)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
+from crawlrank.stages.progress import Progress
 
 if TYPE_CHECKING:
     from crawlrank.corpus.reader import Corpus
@@ -24,6 +25,7 @@ class Context:
     output: Output
     settings: "Settings"
     topics: Sequence["Topic"] = ()
+    progress: Progress = field(default_factory=Progress)
 
 
 @dataclass(frozen=True)

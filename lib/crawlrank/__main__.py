@@ -1,0 +1,5 @@
+"""`python -m crawlrank`."""
+
+from crawlrank.cli import main
+
+main()

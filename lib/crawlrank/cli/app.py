@@ -1,0 +1,40 @@
+"""The verbs, in the order that `--help` lists them."""
+
+from typing import Annotated
+
+import typer
+
+from crawlrank.cli import run
+from crawlrank.cli.status import status
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"crawlrank {version('crawlrank')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Turn web archives into Parquet tables and search them. Start with: crawlrank demo"""
+
+
+for verb in (
+    run.run,
+    status,
+    run.ingest,
+    run.terms,
+    run.idf,
+    run.graph,
+    run.duplicates,
+    run.communities,
+):
+    app.command()(verb)

@@ -1,0 +1,56 @@
+"""What `run`, `demo` and the six stage verbs have in common."""
+
+import json
+import time
+from collections.abc import Sequence
+
+from crawlrank.archive.inputs import Inputs, find_archives, read_paths
+from crawlrank.cli.progress import terminal_progress
+from crawlrank.cli.summary import print_summary
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.writer import writing
+from crawlrank.errors import CrawlrankError
+from crawlrank.settings import Settings
+from crawlrank.settings.load import load_settings
+from crawlrank.stages.cluster import Cluster
+from crawlrank.stages.ingest.plan import Intake
+from crawlrank.stages.pipeline import Job, run_stages
+from crawlrank.stages.session import own_session, require_java
+
+
+def build(corpus: str, stages: Sequence[str], job: Job, master: str | None) -> None:
+    start = time.monotonic()
+    if job.intake is None or not job.intake.inputs.archives:
+        Corpus.open(corpus)
+    require_java()
+    with (
+        writing(corpus, stages) as writer,
+        terminal_progress() as progress,
+        own_session(master, writer.log) as start_spark,
+    ):
+        finished = run_stages(writer, job, Cluster(start_spark), progress)
+    print_summary(finished, stages, time.monotonic() - start)
+
+
+def settings_of(config: str | None, assignments: Sequence[str] | None, **period: str | None) -> Settings:
+    flags = [f"ingest.{name}={json.dumps(value)}" for name, value in period.items() if value is not None]
+    return load_settings(config, [*(assignments or ()), *flags])
+
+
+def intake_of(
+    inputs: Sequence[str] | None, paths: str | None, base: str | None, *, add: bool, replace: bool, strict: bool
+) -> Intake:
+    if add and replace:
+        raise CrawlrankError("--add keeps the stored archives and --replace drops them: pass only one.")
+    if base and not paths:
+        raise CrawlrankError("--base goes before the lines of --paths FILE, and no such file was given.")
+    given = [*(inputs or ()), *(read_paths(paths, base) if paths else ())]
+    if not given:
+        if replace:
+            raise CrawlrankError("--replace needs the archives that are to replace the stored ones.")
+        return Intake(Inputs([], []), add=True, strict=strict)
+    found = find_archives(given)
+    if not found.archives:
+        example = f": {found.skipped[0].location} is {found.skipped[0].reason}" if found.skipped else ""
+        raise CrawlrankError(f"The input holds no web archives{example}. crawlrank reads WARC, ARC, WET and WACZ.")
+    return Intake(found, add=add, replace=replace, strict=strict)

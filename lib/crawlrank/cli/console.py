@@ -1,0 +1,32 @@
+"""Writing to a terminal. Text from archives and file names must not steer it."""
+
+import re
+import sys
+
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """Replace escape sequences' lead-ins, other control characters and direction overrides. Line ends stay."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def show(text: str = "") -> None:
+    """Write a result to standard output."""
+    print(harmless(text))
+
+
+def say(text: str) -> None:
+    """Write progress, a warning or an error to standard error."""
+    print(harmless(text), file=sys.stderr, flush=True)
+
+
+def size(count: float) -> str:
+    """Write a number of bytes."""
+    from rich.filesize import decimal
+
+    return decimal(int(count))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

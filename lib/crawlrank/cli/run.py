@@ -1,0 +1,121 @@
+"""`crawlrank run`, and a verb for each of its stages."""
+
+from collections.abc import Callable
+
+from crawlrank.cli.options import (
+    AddOption,
+    BaseOption,
+    ConfigOption,
+    CorpusOption,
+    ForceOption,
+    InputsArgument,
+    MasterOption,
+    PathsOption,
+    ReplaceOption,
+    SetOption,
+    SinceOption,
+    StrictOption,
+    TopicsOption,
+    UntilOption,
+)
+
+
+def run(
+    corpus: CorpusOption,
+    inputs: InputsArgument = None,
+    paths: PathsOption = None,
+    base: BaseOption = None,
+    topics: TopicsOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    add: AddOption = False,
+    replace: ReplaceOption = False,
+    strict: StrictOption = False,
+    force: ForceOption = False,
+    master: MasterOption = None,
+    config: ConfigOption = None,
+    assignments: SetOption = None,
+) -> None:
+    """Turn web archives into Parquet tables and a search index: all six stages.
+
+    Example: crawlrank run crawls/ --corpus my-corpus
+    """
+    from crawlrank.cli.build import build, intake_of, settings_of
+    from crawlrank.corpus.stages import STAGES
+    from crawlrank.stages.pipeline import Job
+    from crawlrank.topics.topic_file import read_topics
+
+    settings = settings_of(config, assignments, since=since, until=until)
+    intake = intake_of(inputs, paths, base, add=add, replace=replace, strict=strict)
+    build(corpus, list(STAGES), Job(settings, intake, read_topics(topics) if topics else (), force), master)
+
+
+def ingest(
+    corpus: CorpusOption,
+    inputs: InputsArgument = None,
+    paths: PathsOption = None,
+    base: BaseOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    add: AddOption = False,
+    replace: ReplaceOption = False,
+    strict: StrictOption = False,
+    force: ForceOption = False,
+    master: MasterOption = None,
+    config: ConfigOption = None,
+    assignments: SetOption = None,
+) -> None:
+    """Read archives into captures, problems, pages and links.
+
+    Example: crawlrank ingest today.warc.gz --add --corpus my-corpus
+    """
+    from crawlrank.cli.build import build, intake_of, settings_of
+    from crawlrank.stages.pipeline import Job
+
+    settings = settings_of(config, assignments, since=since, until=until)
+    intake = intake_of(inputs, paths, base, add=add, replace=replace, strict=strict)
+    build(corpus, ["ingest"], Job(settings, intake, force=force), master)
+
+
+def communities(
+    corpus: CorpusOption,
+    topics: TopicsOption = None,
+    force: ForceOption = False,
+    master: MasterOption = None,
+    config: ConfigOption = None,
+    assignments: SetOption = None,
+) -> None:
+    """Discover communities, and rank pages for given topics.
+
+    Example: crawlrank communities --topics topics.tsv --corpus my-corpus
+    """
+    from crawlrank.cli.build import build, settings_of
+    from crawlrank.stages.pipeline import Job
+    from crawlrank.topics.topic_file import read_topics
+
+    job = Job(settings_of(config, assignments), topics=read_topics(topics) if topics else (), force=force)
+    build(corpus, ["communities"], job, master)
+
+
+def _stage_verb(stage: str, summary: str, flags: str = "") -> Callable[..., None]:
+    def verb(
+        corpus: CorpusOption,
+        force: ForceOption = False,
+        master: MasterOption = None,
+        config: ConfigOption = None,
+        assignments: SetOption = None,
+    ) -> None:
+        from crawlrank.cli.build import build, settings_of
+        from crawlrank.stages.pipeline import Job
+
+        build(corpus, [stage], Job(settings_of(config, assignments), force=force), master)
+
+    verb.__name__ = stage
+    verb.__doc__ = f"{summary}\n\nExample: crawlrank {stage} {flags}--corpus my-corpus"
+    return verb
+
+
+terms = _stage_verb("terms", "Build sharded postings and the search index.", "--set terms.shards=8 ")
+idf = _stage_verb("idf", "Compute exact IDF, shard summaries, smoothed IDF and set phrases.")
+graph = _stage_verb("graph", "Rank pages and hosts by their links.", "--set graph.same_site_links=drop ")
+duplicates = _stage_verb("duplicates", "Group near-duplicate pages.", "--set duplicates.threshold=0.9 ")

@@ -1,0 +1,45 @@
+"""Which archives a corpus holds, and which file of `_parsed` holds what."""
+
+from pydantic import BaseModel
+
+from crawlrank.corpus.output import Output
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.reader import Corpus
+
+CATALOG = "_catalog"
+
+
+class StoredArchive(BaseModel):
+    version: str
+    size: int
+    other_records: int
+    """Records that capture no URL: requests, metadata, warcinfo."""
+    erased_by: list[str] = []
+    """The exclusions that were in force when text of this archive was erased."""
+
+
+class Contents(BaseModel):
+    """What one file of `_parsed` holds."""
+
+    archives: list[str]
+    captures: int
+    revisits: int
+    redirects: int
+    weight: int
+    """Roughly the bytes that its rows take in memory, whichever way the archives were cut."""
+
+
+class Catalog(BaseModel):
+    archives: dict[str, StoredArchive] = {}
+    parts: dict[str, Contents] = {}
+    exclusions: list[str] = []
+    """Every part has been cleared of what these match."""
+
+
+def read_catalog(corpus: Corpus) -> Catalog:
+    parts = corpus.parts(CATALOG)
+    return Catalog.model_validate_json(parts[0].map().to_pybytes()) if parts else Catalog()
+
+
+def write_catalog(output: Output, catalog: Catalog) -> Part:
+    return output.write_bytes(CATALOG, "catalog", catalog.model_dump_json().encode(), ".json")

@@ -1,0 +1,49 @@
+"""Moving a published stage's files into place. Doing it twice is harmless, so the next writer can finish it."""
+
+import ctypes
+import os
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+
+from crawlrank.corpus.folder import Folder
+
+_AT_FDCWD = -100
+_EXCHANGE = 2
+
+
+def move_into_place(source: Folder, target: Folder, names: Collection[str], *, whole: bool) -> None:
+    """Make `target` hold just the named files, some or all of which are still in `source`.
+
+    With `whole`, a local folder is swapped in one step, so that whoever reads `*.parquet` there never sees two builds.
+    """
+    waiting = set(source.names()) & set(names)
+    if whole and target.is_local and len(waiting) == len(names):
+        keep_only(source, names)
+        _swap(source.path(), target.path())
+        return
+    target.make()
+    transfer = target.filesystem.move if target.is_local else target.filesystem.copy_file
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(lambda name: transfer(source.path(name), target.path(name)), waiting))
+    keep_only(target, names)
+
+
+def keep_only(folder: Folder, names: Collection[str]) -> None:
+    for name in set(folder.names()) - set(names):
+        folder.delete(name)
+
+
+def _swap(source: str, target: str) -> None:
+    if not os.path.exists(target):
+        os.rename(source, target)
+    elif not _exchange(os.fsencode(source), os.fsencode(target)):
+        os.rename(target, f"{source}.former")
+        os.rename(source, target)
+
+
+def _exchange(first: bytes, second: bytes) -> bool:
+    """Swap two folders atomically, where the system and the file system can."""
+    system = ctypes.CDLL(None)
+    if hasattr(system, "renameat2"):
+        return bool(system.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _EXCHANGE) == 0)
+    return hasattr(system, "renamex_np") and system.renamex_np(first, second, _EXCHANGE) == 0

@@ -1,0 +1,24 @@
+"""The six stages as a corpus knows them: what each reads and writes."""
+
+from dataclasses import dataclass
+
+from crawlrank.corpus.tables import communities, duplicates, graph, idf, ingest, terms
+from crawlrank.corpus.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Stage:
+    needs: tuple[str, ...]
+    tables: tuple[Table, ...]
+    revision: int = 1
+    """Raised when a release changes what the stage writes, so that `run` builds it again."""
+
+
+STAGES = {
+    "ingest": Stage((), ingest.TABLES),
+    "terms": Stage(("ingest",), terms.TABLES),
+    "idf": Stage(("terms",), idf.TABLES),
+    "graph": Stage(("ingest",), graph.TABLES),
+    "duplicates": Stage(("ingest",), duplicates.TABLES),
+    "communities": Stage(("ingest", "terms", "duplicates"), communities.TABLES),
+}

@@ -1,0 +1,104 @@
+"""The `ingest` stage: its two halves, and the checks that come before anything is published."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from crawlrank.corpus.catalog import Catalog, write_catalog
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.ingest import PROBLEMS
+from crawlrank.errors import CheckError, CrawlrankError
+from crawlrank.settings.ingest import IngestSettings
+from crawlrank.stages.ingest.choice import Choice, UrlSet
+from crawlrank.stages.ingest.derive import derive
+from crawlrank.stages.ingest.plan import Intake, Plan
+from crawlrank.stages.ingest.store import update_store
+from crawlrank.stages.ingest.streams import Layout
+from crawlrank.stages.stage import Built, Context
+
+_PARTITION_WEIGHT = 64 << 20
+_SMALL_WEIGHT = 8 << 20
+
+
+def choice_of(settings: IngestSettings) -> Choice:
+    include = UrlSet(settings.include_domains, settings.include_urls)
+    exclude = UrlSet(settings.exclude_domains, settings.exclude_urls)
+    return Choice(settings.since, settings.until, include, exclude, settings.languages)
+
+
+def build(context: Context, before: Catalog, plan: Plan, intake: Intake) -> Built:
+    choice = choice_of(context.settings.ingest)
+    parsed, catalog = update_store(context, before, plan, choice.exclude)
+    contents = catalog.parts.values()
+    written = derive(
+        context.cluster,
+        context.output,
+        Layout(parsed, _partitions(sum(each.weight for each in contents))),
+        choice,
+        has_revisits=any(each.revisits for each in contents),
+        has_redirects=any(each.redirects for each in contents),
+    )
+    totals, outcomes, problems = Counter[str](), Counter[str](), Counter[str]()
+    for each in written:
+        totals.update(each.totals)
+        outcomes.update(each.outcomes)
+        problems.update(each.problems)
+    counts = dict(totals) | {
+        "archives": len(catalog.archives),
+        "archive_bytes": sum(archive.size for archive in catalog.archives.values()),
+        "archives_parsed": len(plan.to_parse),
+        "other_records": sum(archive.other_records for archive in catalog.archives.values()),
+        "outcomes": _largest_first(outcomes),
+        "problems": _largest_first(problems),
+        "skipped_files": _largest_first(Counter(file.reason for file in intake.inputs.skipped)),
+    }
+    lifted = sorted(set(before.exclusions) - set(catalog.exclusions))
+    warnings = [f"No longer excluded: {', '.join(lifted)}. Keep a takedown in your --config file."] if lifted else []
+    tables = [part for each in written for part in each.parts]
+    return Built([*tables, *parsed, write_catalog(context.output, catalog)], counts, warnings=warnings)
+
+
+def check(new: Corpus, old: Corpus, settings: IngestSettings, strict: bool) -> None:
+    """Refuse a result that has no pages, or that fails a check which the user asked for."""
+    counts = new.entry("ingest").counts
+    problems = new.rows(PROBLEMS)
+    if strict and problems:
+        first = next(part for part in new.parts(PROBLEMS) if part.rows).read().slice(0, 1).to_pylist()[0]
+        raise CheckError(
+            f"--strict allows no problems, and the input has {_listed(counts['problems'])}; "
+            f"one is at byte {first['record_offset']:,} of {first['file']}: {first['detail']}"
+        )
+    if "ingest" in old.manifest.stages:
+        _check_change(counts, old.entry("ingest").counts, settings)
+    if not counts["pages"]:
+        captures = f"its captures are {_listed(counts['outcomes'])}" if counts["captures"] else "it captures no URL"
+        damage = f", and its problems {_listed(counts['problems'])}" if problems else ""
+        raise CrawlrankError(f"The input holds no HTML or text pages: {captures}{damage}.")
+
+
+def _check_change(new: Mapping[str, Any], old: Mapping[str, Any], settings: IngestSettings) -> None:
+    if settings.max_page_drop is not None and old["pages"] - new["pages"] > settings.max_page_drop * old["pages"]:
+        raise CheckError(
+            f"Pages would drop from {old['pages']:,} to {new['pages']:,}, "
+            f"more than ingest.max_page_drop ({settings.max_page_drop:g}) allows."
+        )
+    rise = sum(new["problems"].values()) - sum(old["problems"].values())
+    added = new["captures"] - old["captures"]
+    if settings.max_problem_rise is not None and rise > settings.max_problem_rise * max(added, 0):
+        raise CheckError(
+            f"Problems would rise by {rise:,} with {max(added, 0):,} new captures, "
+            f"more than ingest.max_problem_rise ({settings.max_problem_rise:g}) allows."
+        )
+
+
+def _partitions(weight: int) -> int:
+    """Choose by size alone, so that any machine writes the same files. An even number keeps two cores busy."""
+    return 1 if weight < _SMALL_WEIGHT else 2 * -(-weight // (2 * _PARTITION_WEIGHT))
+
+
+def _largest_first(counts: Counter[str]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

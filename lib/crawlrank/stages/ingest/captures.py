@@ -1,0 +1,53 @@
+"""The steps that bring each URL's captures together, and ask for the texts of those that are pages."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.arrays import mask
+from crawlrank.corpus.parsed import Holds
+from crawlrank.corpus.part import Part
+from crawlrank.stages.ingest import streams
+from crawlrank.stages.ingest.choice import Choice
+from crawlrank.stages.ingest.outcomes import judge
+from crawlrank.stages.ingest.redirects import first_hops
+from crawlrank.stages.ingest.streams import Layout, Role, hashes, read_placed, with_columns
+from crawlrank.stages.shuffle import Inbox, Message, partition_of
+
+
+def send_captures(layout: Layout, numbered: tuple[int, Part]) -> Iterator[Message]:
+    rows = read_placed(*numbered, [*streams.SEEN.schema.names[:-1], "kind", "detail"])
+    is_problem = mask(pc.equal(rows["holds"], Holds.PROBLEM.value))
+    yield from layout.by_id(streams.PROBLEMS, rows.filter(is_problem), "record_offset")
+    captures = rows.filter(~is_problem)
+    keys = pc.coalesce(captures["page_id"], captures["record_offset"])
+    yield from streams.SEEN.send(captures, partition_of(keys, layout.partitions))
+
+
+def choose_pages(layout: Layout, choice: Choice, inbox: Inbox) -> Iterator[Message]:
+    yield from inbox.forward(streams.PROBLEMS)
+    seen = inbox[streams.SEEN]
+    if not len(seen):
+        return
+    verdict = judge(seen, inbox[streams.ORIGINALS], choice)
+    yield from streams.CAPTURES.send(verdict.captures, inbox.partition)
+    yield from first_hops(layout, verdict.redirects)
+
+    readers = layout.reader_of(verdict.requests["place"])
+    yield from streams.REQUESTS.send(verdict.requests, readers)
+    is_page = verdict.requests["role"].to_numpy() != Role.RENDERING
+    pages = pa.table({"host": verdict.requests["host"], "asker": readers, "one": np.ones(len(readers), np.int64)})
+    counts = pages.filter(is_page).group_by(["host", "asker"], use_threads=False).aggregate([("one", "sum")])
+    yield from layout.by_id(
+        streams.HOST_COUNTS, with_columns(counts, pages=counts["one_sum"], key=hashes(counts["host"])), "key"
+    )
+
+
+def total_hosts(inbox: Inbox) -> Iterator[Message]:
+    """Tell the readers of a host's pages how many it has in all."""
+    counts = inbox[streams.HOST_COUNTS]
+    hosts = pc.dictionary_encode(counts["host"].combine_chunks()).indices.to_numpy()
+    totals = np.bincount(hosts, counts["pages"].to_numpy()).astype(np.int64)
+    return streams.HOST_TOTALS.send({"host": counts["host"], "pages": totals[hosts]}, counts["asker"].to_numpy())

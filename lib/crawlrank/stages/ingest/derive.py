@@ -1,0 +1,77 @@
+"""The second half of ingest: `captures`, `problems`, `pages` and `links` from `_parsed` alone, in one Spark job."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.corpus.output import Output
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.tables.ingest import CAPTURES, LINKS, PAGES, PROBLEMS
+from crawlrank.stages.cluster import Cluster
+from crawlrank.stages.ingest import redirects, revisits, streams
+from crawlrank.stages.ingest.captures import choose_pages, send_captures, total_hosts
+from crawlrank.stages.ingest.choice import Choice
+from crawlrank.stages.ingest.links import link_columns
+from crawlrank.stages.ingest.texts import fetch_texts, page_columns
+from crawlrank.stages.shuffle import Inbox
+
+_FEW_VALUES = ["host", "domain", "mime", "lang", "file"]
+
+
+@dataclass(frozen=True)
+class Written:
+    """One partition of the four tables."""
+
+    parts: Sequence[Part]
+    totals: Counter[str]
+    outcomes: Counter[str]
+    problems: Counter[str]
+
+
+def derive(
+    cluster: Cluster, output: Output, layout: streams.Layout, choice: Choice, *, has_revisits: bool, has_redirects: bool
+) -> list[Written]:
+    files, partitions = list(enumerate(layout.parts)), layout.partitions
+    seen = cluster.scatter(files, partial(send_captures, layout), partitions)
+    if has_revisits:
+        clues = cluster.scatter(files, partial(revisits.send_clues, layout), partitions)
+        seen += clues.then(partial(revisits.match_clues, layout))
+    chosen = seen.then(partial(choose_pages, layout, choice))
+    texts = (chosen + chosen.then(total_hosts)).then(partial(fetch_texts, layout))
+    if has_redirects:
+        ends = chosen
+        for _ in range(redirects.ROUNDS):
+            ends = ends.then(partial(redirects.jump, layout))
+        texts += ends
+        texts += texts.then(partial(redirects.move_links, layout))
+    return (chosen + texts).finish(partial(_write, output))
+
+
+def _write(output: Output, inbox: Inbox) -> Written:
+    captures, pages = inbox[streams.CAPTURES], page_columns(inbox[streams.TEXTS])
+    problems = inbox[streams.PROBLEMS].sort_by([(name, "ascending") for name in ("file", "record_offset", "kind")])
+    links = inbox[streams.LINKS]
+    links = links.filter(~redirects.has_moved(inbox, links))
+    columns = link_columns(links, inbox[streams.SOURCES], inbox[streams.TARGETS], pages)
+    parts = [
+        output.write(CAPTURES, captures, inbox.partition),
+        output.write(PROBLEMS, problems, inbox.partition),
+        output.write(PAGES, pages, inbox.partition, row_group_size=2048, use_dictionary=_FEW_VALUES),
+        output.write(LINKS, columns, inbox.partition, row_group_size=1 << 20, dictionary_pagesize_limit=1 << 26),
+    ]
+    totals = Counter(
+        captures=len(captures),
+        pages=len(pages),
+        links=len(columns["source_id"]),
+        words=pc.sum(pages["word_count"], min_count=0).as_py(),
+        text_bytes=pc.sum(pc.binary_length(pages["text"]), min_count=0).as_py(),
+    )
+    return Written(parts, totals, _tally(captures["outcome"]), _tally(problems["kind"]))
+
+
+def _tally(values: pa.ChunkedArray) -> Counter[str]:
+    return Counter({row["values"]: row["counts"] for row in pc.value_counts(values).to_pylist()})

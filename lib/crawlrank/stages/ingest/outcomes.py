@@ -1,0 +1,132 @@
+"""Which capture of each URL is its page, and what becomes of every other capture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.arrays import Bools, Ints, find, mask, run_starts
+from crawlrank.corpus.parsed import Holds
+from crawlrank.page.urls import address
+from crawlrank.stages.ingest.choice import Choice
+from crawlrank.stages.ingest.streams import Role, with_columns
+
+_UNDATED = -(1 << 62)
+# A browser writes a page's text once it has loaded, but not every one dates it later than the response.
+_RENDERING_LEAD_MICROSECONDS = 5 * 60 * 10**6
+_INHERITED = ("holds", "location", "lang")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    captures: pa.Table
+    """Every capture, with its `outcome`."""
+    requests: pa.Table
+    """The stored texts that make the pages, each with its `role`."""
+    redirects: pa.Table
+    """The latest redirect of each URL that is no page."""
+
+
+def judge(seen: pa.Table, originals: pa.Table, choice: Choice) -> Verdict:
+    """Decide on all the captures of some URLs."""
+    rows = _in_order(seen)
+    ids = rows["page_id"].fill_null(0).to_numpy()
+    url = np.cumsum(np.bincount(run_starts(ids), minlength=len(rows))) - 1
+    rows = _take_originals(rows, originals, url)
+    time, holds, position = rows["time"].to_numpy(), rows["holds"].to_numpy(), np.arange(len(rows))
+
+    in_period, allowed = choice.in_period(rows), choice.allows(rows)
+    chosen = in_period & allowed
+    rendered = chosen & (holds == Holds.RENDERED_TEXT)
+    good = chosen & ((holds == Holds.BODY) | (holds == Holds.EXTRACTED_TEXT))
+    good |= rendered & (_last(good, url) < 0)
+    latest = _last(good, url)
+
+    addresses = pc.replace_substring_regex(rows["url"], "^(?i:urn:text(Final)?:)", "")
+    same_address = mask(pc.equal(addresses, addresses.take(np.maximum(latest, 0))))
+    removed = _last(chosen & (holds == Holds.NOT_FOUND) & same_address & (time > time[latest]), url) >= 0
+
+    fresh = rendered & (holds[latest] != Holds.RENDERED_TEXT) & (time >= time[latest] - _RENDERING_LEAD_MICROSECONDS)
+    rendering = _last(fresh, url)
+    speaks = choice.speaks(rows)
+    spoken = speaks[latest] | ((rendering >= 0) & speaks[rendering])
+    has_page = (latest >= 0) & ~removed & spoken
+    is_page, is_rendering = has_page & (position == latest), has_page & (position == rendering)
+
+    outcomes = {
+        "excluded": ~allowed,
+        "outside_period": ~in_period,
+        "page": is_page,
+        "rendered_text": is_rendering,
+        "removed": (position == latest) & removed,
+        "other_language": position == latest,
+        "superseded": good | rendered,
+        "no_original": holds == Holds.REVISIT,
+    }
+    outcome = np.select(list(outcomes.values()), [np.array(name, object) for name in outcomes], holds)
+
+    first = _last((good & (time > _UNDATED))[::-1], url[::-1])[::-1]
+    first_captured_at = rows["captured_at"].take(pa.array(len(rows) - 1 - first, mask=first < 0))
+    role = np.select([is_rendering, rendering >= 0], [Role.RENDERING, Role.PAGE_WITH_RENDERING], Role.PAGE)
+    requests = with_columns(rows, url=addresses, first_captured_at=first_captured_at, role=role.astype(np.int8))
+    redirect = _last(chosen & (holds == Holds.REDIRECT) & _leads_away(rows), url)
+    return Verdict(
+        with_columns(rows, outcome=pa.array(outcome, pa.string())),
+        requests.filter(is_page | is_rendering),
+        rows.filter((position == redirect) & ~has_page),
+    )
+
+
+def _in_order(seen: pa.Table) -> pa.Table:
+    """Sort each URL's captures so that the one which counts comes last, whatever the order of the input."""
+    rows = with_columns(
+        seen,
+        time=seen["captured_at"].cast(pa.int64()).fill_null(_UNDATED),
+        is_response=pc.not_equal(seen["record_type"], "conversion"),
+        is_final=pc.starts_with(seen["url"], "urn:textFinal:"),
+        tie=seen["digest"].fill_null(""),
+    )
+    keys = ("page_id", "time", "is_response", "is_final", "tie", "url", "record_id", "file", "record_offset")
+    return rows.sort_by([(key, "ascending") for key in keys])
+
+
+def _take_originals(rows: pa.Table, originals: pa.Table, url: Ints) -> pa.Table:
+    """Make each revisit hold what its original holds, and point to the original's place."""
+    is_revisit = mask(pc.equal(rows["holds"], Holds.REVISIT.value))
+    if not is_revisit.any():
+        return rows
+    position = np.arange(len(rows))
+    inherited = [*_INHERITED, "place"]
+    originals = originals.sort_by([("revisit", "ascending"), ("clue", "ascending")])
+    at, found = find(rows["place"].to_numpy(), originals["revisit"].to_numpy())
+    pool = pa.concat_tables([rows.select(inherited), originals.select(inherited)])
+    source = np.where(found, len(rows) + at, position)
+    holds = pool["holds"].take(source).to_numpy()
+    # An error page may share its bytes with a revisit of status 200, but its text was not kept.
+    unusable = np.isin(holds, (Holds.NOT_FOUND, Holds.REDIRECT, Holds.OTHER_STATUS)) & mask(
+        pc.equal(rows["status"], 200)
+    )
+    source = np.where(unusable, position, source)
+
+    # "Not modified" needs no clue: it means the capture before it.
+    before = np.maximum.accumulate(np.where(np.isin(holds, (Holds.BODY, Holds.NOT_TEXT)), position, -1))
+    unmodified = is_revisit & ~found & (mask(pc.equal(rows["status"], 304)) | mask(pc.is_null(rows["digest"])))
+    source = np.where(unmodified & (before >= 0) & (url[before] == url), source[before], source)
+    return with_columns(rows, **{name: pool[name].take(source) for name in inherited})
+
+
+def _last(flags: Bools, url: Ints) -> Ints:
+    """Give, for each row, the last flagged row of its URL, or -1."""
+    last = np.full(len(url), -1)
+    np.maximum.at(last, url[flags], np.flatnonzero(flags))
+    return last[url]
+
+
+def _leads_away(rows: pa.Table) -> Bools:
+    """A redirect from http to https, or to `www.`, leads to the same page id and says nothing."""
+    away = mask(pc.is_valid(rows["location"]))
+    redirects = rows.filter(away)
+    pairs = zip(redirects["page_id"].to_pylist(), map(address, redirects["location"].to_pylist()), strict=True)
+    away[away] = [target is not None and target.page_id != page_id for page_id, target in pairs]
+    return away

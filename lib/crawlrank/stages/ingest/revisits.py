@@ -1,0 +1,75 @@
+"""Finding the original of each revisit, in whichever file and under whichever URL it is.
+
+Originals and revisits are both filed under hashes of the clues that can tie them together.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.arrays import find, mask, run_starts
+from crawlrank.corpus.parsed import WITH_TEXT, Holds
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.tables.table import TIMESTAMP
+from crawlrank.page.urls import address
+from crawlrank.stages.ingest.streams import ORIGINALS, Layout, hashes, read_placed, with_columns
+from crawlrank.stages.shuffle import Inbox, Message, Stream
+
+_OFFERS = Stream(
+    "offers",
+    pa.schema(
+        {"key": pa.int64(), "place": pa.int64(), "truncated": pa.bool_(), "captured_at": TIMESTAMP}
+        | dict.fromkeys(("url", "digest", "holds", "location", "lang"), pa.string())
+    ),
+)
+_WANTS = Stream("wants", pa.schema({"key": pa.int64(), "place": pa.int64(), "page_id": pa.int64(), "clue": pa.int8()}))
+_COLUMNS = (*_OFFERS.schema.names[2:], "page_id", "record_id", "status", "refers_to", "refers_to_url", "refers_to_date")
+_EMPTY_DIGEST = "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
+
+
+def send_clues(layout: Layout, numbered: tuple[int, Part]) -> Iterator[Message]:
+    rows = read_placed(*numbered, _COLUMNS)
+    rows = rows.filter(pc.is_valid(rows["page_id"]))
+    is_revisit = mask(pc.equal(rows["holds"], Holds.REVISIT.value))
+    originals, revisits = rows.filter(~is_revisit), rows.filter(is_revisit)
+
+    # A 304 has no payload, and some crawlers give it the digest of none.
+    unsaid = pc.and_(pc.equal(revisits["digest"], _EMPTY_DIGEST), pc.not_equal(revisits["status"].fill_null(0), 200))
+    digests = pc.if_else(unsaid, None, revisits["digest"])
+    named = [url and address(url) for url in revisits["refers_to_url"].to_pylist()]
+    named_ids = pa.array([own.page_id if own else None for own in named], pa.int64())
+    # The surest clue comes first: what originals offer, and what revisits want.
+    clues = [
+        ([originals["record_id"]], [revisits["refers_to"]]),
+        ([originals["digest"], originals["page_id"]], [digests, revisits["page_id"]]),
+        ([originals["digest"]], [digests]),
+        ([originals["page_id"], originals["captured_at"]], [named_ids, revisits["refers_to_date"]]),
+    ]
+    for clue, (offered, wanted) in enumerate(clues):
+        yield from layout.by_id(_OFFERS, _keyed(originals, clue, offered), "key")
+        yield from layout.by_id(_WANTS, _keyed(revisits, clue, wanted), "key")
+
+
+def match_clues(layout: Layout, inbox: Inbox) -> Iterator[Message]:
+    """Tell each revisit's partition the best original for each of its clues."""
+    offers, wants = inbox[_OFFERS], inbox[_WANTS]
+    offers = with_columns(offers, has_text=pc.is_in(offers["holds"], pa.array(WITH_TEXT, pa.string())))
+    rising = [(name, "ascending") for name in ("truncated", "captured_at", "url", "digest")]
+    offers = offers.sort_by([("key", "ascending"), ("has_text", "descending"), *rising])
+    offers = offers.take(run_starts(offers["key"].to_numpy()))
+    rows, found = find(wants["key"].to_numpy(), offers["key"].to_numpy())
+    wants = wants.filter(found)
+    matched = with_columns(
+        offers.take(rows[found]), revisit=wants["place"], clue=wants["clue"], page_id=wants["page_id"]
+    )
+    return layout.by_id(ORIGINALS, matched, "page_id")
+
+
+def _keyed(rows: pa.Table, clue: int, pieces: list[pa.ChunkedArray]) -> pa.Table:
+    """Key the rows that have every piece of a clue."""
+    texts = [(piece.cast(pa.int64()) if piece.type == TIMESTAMP else piece).cast(pa.string()) for piece in pieces]
+    joined = pc.binary_join_element_wise(str(clue), *texts, " ")
+    keys = hashes(joined.drop_null())
+    return with_columns(rows.filter(pc.is_valid(joined)), key=keys, clue=np.full(len(keys), clue, np.int8))

@@ -1,0 +1,125 @@
+"""A record as a row of `_parsed`."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from crawlrank.archive.reader import MAX_BODY_BYTES
+from crawlrank.archive.record import Problem, Record
+from crawlrank.corpus.parsed import CONTENT, Holds
+from crawlrank.page.content import HEAD_BYTES, content_kind, mime_of
+from crawlrank.page.parse import parse_page
+from crawlrank.page.urls import MAX_URL_LENGTH, Address, address, resolve
+
+CAPTURE_TYPES = frozenset({"response", "resource", "conversion", "revisit"})
+
+Row = dict[str, Any]
+
+_RENDERED = re.compile(r"urn:text(?:Final)?:", re.IGNORECASE)
+_WEB = re.compile(r"https?:", re.IGNORECASE)
+_ROBOTS_TXT = re.compile(r"https?://[^/]*/+robots\.txt(?:\?|$)", re.IGNORECASE)
+# HTTrack's logs get an http address when its mirrors are converted. Other crawlers use schemes of their own.
+_CRAWLER_LOG = re.compile(r"https?://hts-(?:log\.txt|cache)(?:/|$)")
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+
+def problem_row(file: str, offset: int, url: str | None, kind: str, detail: str) -> Row:
+    url = url and url[:MAX_URL_LENGTH]
+    return {"holds": Holds.PROBLEM, "file": file, "record_offset": offset, "url": url, "kind": kind, "detail": detail}
+
+
+def rows_of(file: str, item: Record | Problem) -> Iterator[Row]:
+    """Give a problem's row; or a capture's row, and one for each problem with its body."""
+    if isinstance(item, Problem):
+        yield problem_row(file, item.offset, item.url, item.kind, item.detail)
+        return
+    url = item.url or ""
+    rendered = _RENDERED.match(url)
+    own = address(url[rendered.end() :] if rendered else url)
+    row: Row = {
+        "url": item.url and url[:MAX_URL_LENGTH],
+        "captured_at": item.captured_at,
+        "record_type": item.record_type,
+        "record_id": item.record_id,
+        "status": item.status,
+        "mime": mime_of(item.content_type),
+        "digest": item.digest,
+        "file": file,
+        "record_offset": item.offset,
+        "record_length": item.length,
+    }
+    problems: list[tuple[str, str]] = []
+    if own is None:
+        row["holds"] = Holds.BAD_URL if _WEB.match(url) or ":" not in url else Holds.NOT_WEB
+        if row["holds"] == Holds.BAD_URL and len(url) > MAX_URL_LENGTH:
+            problems.append(("url_too_long", f"The URL has over {MAX_URL_LENGTH:,} characters, so it is no page."))
+    else:
+        row |= {"page_id": own.page_id, "host": own.host}
+        row |= _without_body(item, own) or _with_body(item, own, bool(rendered), problems)
+    yield row
+    yield from (problem_row(file, item.offset, item.url, *problem) for problem in problems)
+
+
+def _without_body(record: Record, own: Address) -> Row | None:
+    """Settle a record by its headers, if they are enough."""
+    if _ROBOTS_TXT.match(own.url):
+        return {"holds": Holds.ROBOTS_TXT}
+    if _CRAWLER_LOG.match(own.url):
+        return {"holds": Holds.CRAWLER_LOG}
+    if record.status in _REDIRECTS and (location := record.header("location")):
+        target = resolve(own.url, location)
+        return {"holds": Holds.REDIRECT, "location": target and target.url}
+    if record.status in (404, 410):
+        return {"holds": Holds.NOT_FOUND}
+    if record.record_type == "revisit" and record.status in (None, 200, 304):
+        return {
+            "holds": Holds.REVISIT,
+            "refers_to": record.refers_to,
+            "refers_to_url": record.refers_to_url,
+            "refers_to_date": record.refers_to_date,
+        }
+    return None if record.status in (None, 200) else {"holds": Holds.OTHER_STATUS}
+
+
+def _with_body(record: Record, own: Address, rendered: bool, problems: list[tuple[str, str]]) -> Row:
+    kind = "text" if rendered else content_kind(record.content_type, record.body(HEAD_BYTES).data)
+    if kind is None:
+        return {"holds": Holds.NOT_TEXT}
+    extracted = record.record_type == "conversion"
+    mime = mime_of(record.content_type) or ""
+    if extracted and mime == "text/plain":
+        kind = "text"
+    body = record.body(MAX_BODY_BYTES)
+    page = parse_page(
+        own.url,
+        body.data,
+        record.content_type,
+        kind,
+        robots_header=", ".join(record.headers("x-robots-tag")),
+        language_header=record.header("content-language"),
+    )
+    problems += page.trimmed
+    if body.problem:
+        problems.append((body.problem.kind, body.problem.detail))
+    targets = page.links.targets
+    row = {name: getattr(page, name) for name in CONTENT if name not in ("truncated", "word_count")} | {
+        "holds": Holds.RENDERED_TEXT if rendered else Holds.EXTRACTED_TEXT if extracted else Holds.BODY,
+        "read_as": "text/plain" if kind == "text" else mime if "xhtml" in mime else "text/html",
+        "truncated": record.truncated or body.problem is not None,
+        "base": page.base,
+        "link_href": page.links.href,
+        "link_id": [target.page_id for target in targets],
+        "link_url": [target.url for target in targets],
+        "link_host": [target.host for target in targets],
+        "link_anchor": page.links.anchor,
+        "link_nofollow": page.links.nofollow,
+        "link_navigation": page.links.navigation,
+    }
+    if page.modified_at is None and (modified := record.header("last-modified")):
+        with contextlib.suppress(ValueError, OverflowError):
+            moment = parsedate_to_datetime(modified)
+            row["modified_at"] = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return row

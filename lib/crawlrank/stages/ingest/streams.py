@@ -1,0 +1,86 @@
+"""The rows that pass between the steps of the second half."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
+
+from crawlrank.arrays import Ints
+from crawlrank.corpus.parsed import CONTENT, PARSED
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.tables import ingest as tables
+from crawlrank.corpus.tables.table import TIMESTAMP
+from crawlrank.stages.shuffle import Message, Stream, partition_of
+
+_PARSED = PARSED.schema
+
+
+def _fields(*names: str, **others: pa.DataType) -> pa.Schema:
+    """Make a schema of columns of `_parsed`, and of others."""
+    return pa.schema([*(_PARSED.field(name) for name in names), *others.items()])
+
+
+_CAPTURE = tables.CAPTURES.schema.names[:-1]
+_PAGE = ("page_id", "url", "host", "captured_at", "file", "record_offset")
+_TARGET = {"target_id": pa.int64(), "target_url": pa.string(), "target_host": pa.string()}
+
+# `place` is a row of `_parsed`: the number of the file in the upper 32 bits, and the row in the lower.
+SEEN = Stream("seen", _fields(*_CAPTURE, "holds", "host", "location", "lang", place=pa.int64()))
+ORIGINALS = Stream(
+    "originals", _fields("holds", "location", "lang", revisit=pa.int64(), place=pa.int64(), clue=pa.int8())
+)
+PROBLEMS = Stream("problems", tables.PROBLEMS.schema)
+CAPTURES = Stream("captures", tables.CAPTURES.schema)
+REQUESTS = Stream("requests", _fields(*_PAGE, first_captured_at=TIMESTAMP, place=pa.int64(), role=pa.int8()))
+HOST_COUNTS = Stream("host_counts", _fields("host", pages=pa.int64(), asker=pa.int64()))
+HOST_TOTALS = Stream("host_totals", _fields("host", pages=pa.int64()))
+TEXTS = Stream(
+    "texts", _fields(*_PAGE, *CONTENT, "read_as", first_captured_at=TIMESTAMP, role=pa.int8(), anchors=pa.string())
+)
+REDIRECTS = Stream("redirects", _fields("page_id", **_TARGET, settled=pa.bool_()))
+LINKS = Stream(
+    "links",
+    _fields(source_id=pa.int64(), target_id=pa.int64(), anchor=pa.string(), nofollow=pa.bool_(), navigation=pa.bool_()),
+)
+SOURCES = Stream("sources", _fields("page_id", "url", "host", host_pages=pa.int64()))
+TARGETS = Stream("targets", _fields(**_TARGET))
+
+
+class Role:
+    """Why a stored text is asked for."""
+
+    PAGE = 0
+    PAGE_WITH_RENDERING = 1
+    RENDERING = 2
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The files of `_parsed`, and how many partitions the tables get. File n is read in partition n % partitions."""
+
+    parts: Sequence[Part]
+    partitions: int
+
+    def by_id(self, stream: Stream, rows: pa.Table, column: str) -> Iterator[Message]:
+        return stream.send(rows, partition_of(rows[column], self.partitions))
+
+    def reader_of(self, places: Ints | pa.ChunkedArray) -> Ints:
+        return partition_of(np.asarray(places) >> 32, self.partitions)
+
+
+def read_placed(number: int, part: Part, columns: Sequence[str]) -> pa.Table:
+    """Read columns of a file of `_parsed`, with each row's `place`."""
+    return part.read(columns).append_column("place", pa.array(np.arange(part.rows, dtype=np.int64) + (number << 32)))
+
+
+def hashes(texts: pa.Array | pa.ChunkedArray) -> Ints:
+    digests = map(xxh3_64_intdigest, pc.cast(texts, pa.binary()).to_pylist())
+    return np.fromiter(digests, np.uint64, len(texts)).view(np.int64)
+
+
+def with_columns(table: pa.Table, **columns: object) -> pa.Table:
+    """Replace or add columns."""
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)

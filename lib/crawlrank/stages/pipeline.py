@@ -1,0 +1,148 @@
+"""Running stages: skip what is unchanged, build the rest side by side, and publish them together."""
+
+import hashlib
+import importlib
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+from crawlrank.corpus.catalog import read_catalog
+from crawlrank.corpus.manifest import FileEntry, Manifest, StageEntry
+from crawlrank.corpus.output import Output
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.stages import STAGES
+from crawlrank.corpus.writer import Writer
+from crawlrank.errors import CrawlrankError
+from crawlrank.settings import Settings
+from crawlrank.stages.cluster import Cluster
+from crawlrank.stages.ingest import build as ingest
+from crawlrank.stages.ingest.plan import Intake, plan_archives
+from crawlrank.stages.progress import Progress
+from crawlrank.stages.stage import Built, Context
+from crawlrank.topics.topic_file import Topic
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to build from. `intake` is needed for `ingest`, and `topics` go to `communities`."""
+
+    settings: Settings
+    intake: Intake | None = None
+    topics: Sequence[Topic] = ()
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class Finished:
+    corpus: Corpus
+    built: Sequence[str]
+    """The stages that were published anew. The others were unchanged."""
+
+
+def run_stages(writer: Writer, job: Job, cluster: Cluster, progress: Progress) -> Finished:
+    """Bring the stages that `writer` holds up to date."""
+    run = _Run(writer, job, cluster, progress, writer.published())
+    with ThreadPoolExecutor(len(writer.stages), thread_name_prefix="stage") as pool:
+        try:
+            for stage in writer.stages:
+                run.futures[stage] = pool.submit(run.bring_up_to_date, stage)
+            for future in wait(run.futures.values(), return_when=FIRST_EXCEPTION).done:
+                future.result()
+        except BaseException:
+            cluster.cancel()
+            raise
+    entries = {stage: future.result() for stage, future in run.futures.items()}
+    staged = {stage: entry for stage, entry in entries.items() if entry.staged_in}
+    return Finished(writer.publish(staged), list(staged))
+
+
+@dataclass(frozen=True)
+class _Run:
+    writer: Writer
+    job: Job
+    cluster: Cluster
+    progress: Progress
+    before: Corpus
+    futures: dict[str, Future[StageEntry]] = field(default_factory=dict)
+
+    def bring_up_to_date(self, stage: str) -> StageEntry:
+        if stage == "ingest":
+            return self._ingest()
+        upstream = self._upstream(stage)
+        topics = [(topic.id, topic.words, topic.examples) for topic in self.job.topics if stage == "communities"]
+        return self._entry(stage, self._view(upstream), topics, partial(_build_stage, stage))
+
+    def _ingest(self) -> StageEntry:
+        intake, settings = self.job.intake, self.job.settings.ingest
+        assert intake is not None
+        catalog = read_catalog(self.before)
+        plan = plan_archives(catalog, intake, ingest.choice_of(settings).exclude.rules, self.job.force)
+        build = partial(ingest.build, before=catalog, plan=plan, intake=intake)
+        entry = self._entry("ingest", self.before, plan.versions, build)
+        ingest.check(self._view({"ingest": entry}), self.before, settings, intake.strict)
+        return entry
+
+    def _upstream(self, stage: str) -> dict[str, StageEntry]:
+        """Give the entries of all stages that this one depends on, waiting for those of this run."""
+        entries = {}
+        for need in STAGES[stage].needs:
+            entries |= self._upstream(need)
+            entries[need] = self.futures[need].result() if need in self.writer.stages else self.before.entry(need)
+            if need not in self.writer.stages and not self.before.has(need):
+                raise CrawlrankError(f"`{need}` is out of date in {self.before.root}: run `crawlrank {need}` first.")
+        return entries
+
+    def _view(self, entries: dict[str, StageEntry]) -> Corpus:
+        return Corpus(self.writer.root, Manifest(stages=entries))
+
+    def _entry(self, stage: str, corpus: Corpus, given: Any, build: Callable[[Context], Built]) -> StageEntry:
+        """Give the published build if it is of the same inputs, or else a finished one, or else a new one."""
+        settings = getattr(self.job.settings, stage).model_dump(mode="json")
+        inputs = {need: corpus.entry(need).fingerprint for need in STAGES[stage].needs}
+        recipe = json.dumps([STAGES[stage].revision, settings, inputs, given], sort_keys=True)
+        fingerprint = hashlib.sha256(recipe.encode()).hexdigest()[:20]
+        if not self.job.force:
+            published = self.before.manifest.stages.get(stage)
+            if published and published.fingerprint == fingerprint:
+                return published
+            if resumed := self.writer.resume(stage, fingerprint):
+                return resumed
+
+        self.progress.started(stage)
+        start, output = time.monotonic(), self.writer.begin(stage, fingerprint)
+        built = build(Context(self.cluster, corpus, output, self.job.settings, self.job.topics, self.progress))
+        entry = StageEntry(
+            fingerprint=fingerprint,
+            inputs=inputs,
+            settings=settings,
+            files=_files(stage, built, output),
+            counts=built.counts,
+            notes=list(built.notes),
+            warnings=list(built.warnings),
+            finished_at=datetime.now(UTC),
+            seconds=round(time.monotonic() - start, 2),
+        )
+        self.progress.finished(stage, entry.seconds)
+        return self.writer.finish(stage, entry)
+
+
+def _build_stage(stage: str, context: Context) -> Built:
+    built: Built = importlib.import_module(f"crawlrank.stages.{stage}").build(context)
+    return built
+
+
+def _files(stage: str, built: Built, output: Output) -> dict[str, list[FileEntry]]:
+    reported = {part.folder for part in built.parts}
+    empty = [
+        output.write(each, each.schema.empty_table()) for each in STAGES[stage].tables if each.name not in reported
+    ]
+    files = defaultdict(list)
+    for part in [*built.parts, *empty]:
+        files[part.folder].append(FileEntry(name=part.name, rows=part.rows, bytes=part.bytes))
+    return dict(files)
