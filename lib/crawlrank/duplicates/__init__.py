@@ -1,0 +1,1 @@
+"""Near-duplicates: shingles, MinHash candidates and verified groups."""
