@@ -52,11 +52,12 @@ class Query:
     clauses: tuple[Clause, ...]
     filters: tuple[Filter, ...] = ()
     warnings: tuple[str, ...] = ()
+    plain: bool = False
 
 
 def plain_query(text: str) -> Query:
     """Take all of `text` as words, whatever signs it holds."""
-    return Query((Clause("should", (Text(text),)),))
+    return Query((Clause("should", (Text(text),)),), plain=True)
 
 
 def parse_query(text: str) -> Query:

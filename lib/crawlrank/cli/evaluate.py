@@ -1,0 +1,115 @@
+"""`crawlrank evaluate`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crawlrank.cli.console import counted, say, show
+from crawlrank.cli.options import ConfigOption, CorpusOption, SetOption
+from crawlrank.cli.ranking import (
+    ExpandOption,
+    IdfOption,
+    MatchOption,
+    ModelOption,
+    SynonymsOption,
+    checked_request,
+    searcher_for,
+)
+from crawlrank.errors import CrawlrankError
+
+if TYPE_CHECKING:
+    from crawlrank.evaluation.measures import Quality
+    from crawlrank.evaluation.trec import Judgments, Run
+
+
+def evaluate(
+    corpus: CorpusOption,
+    queries: Annotated[str, typer.Option("--queries", metavar="FILE", help="Queries: id<TAB>words, one a line.")],
+    qrels: Annotated[
+        str, typer.Option("--qrels", metavar="FILE", help="Judgments: topic 0 URL relevance, one a line.")
+    ],
+    run_file: Annotated[Path | None, typer.Option("--run-file", metavar="OUT", help="Write the TREC run.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option("--plot", metavar="OUT", help="Draw the precision-recall curve: .png, .svg or .pdf.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    model: ModelOption = "bm25f",
+    idf: IdfOption = "exact",
+    match: MatchOption = "any",
+    expand: ExpandOption = False,
+    synonyms: SynonymsOption = None,
+    config: ConfigOption = None,
+    assignments: SetOption = None,
+) -> None:
+    """Measure the ranking against relevance judgments.
+
+    Queries are plain text, ranked to depth 1,000 without folding.
+
+    Example: crawlrank evaluate --corpus my-corpus --queries topics.tsv --qrels qrels.txt --plot curve.png
+    """
+    from crawlrank.evaluation.measures import measure
+    from crawlrank.evaluation.runs import rank_topics
+    from crawlrank.evaluation.trec import as_field, read_judgments, run_lines
+    from crawlrank.topics.topic_file import read_topics
+
+    _check_outputs(run_file, plot, inputs=[queries, qrels, synonyms, config])
+    flags = {"model": model, "idf": idf, "match": match, "expand": expand}
+    requests = {
+        topic.id: checked_request(f"Query {topic.id[:40]}", query=" ".join([topic.words, *topic.examples]), **flags)
+        for topic in read_topics(queries)
+    }
+    judgments = read_judgments(qrels)
+    if judgments.keys().isdisjoint(map(as_field, requests)):
+        raise CrawlrankError(
+            f"No query of {queries} is judged in {qrels}: the ids must agree, and theirs look like "
+            f"{next(iter(requests))[:40]!r} and {next(iter(judgments))[:40]!r}."
+        )
+    run = rank_topics(searcher_for(corpus, config, assignments or (), synonyms), requests)
+    _warn_of_gaps(run, judgments)
+    quality, name = measure(run, judgments), model + "+expand" * expand
+    if run_file:
+        with run_file.open("w", encoding="utf-8") as file:
+            file.writelines(run_lines(run, name))
+    if plot:
+        from crawlrank.evaluation.plot import draw_curve
+
+        draw_curve(quality, name, plot)
+    if as_json:
+        print(json.dumps({"topics": quality.topics, **quality.measures, "curve": quality.curve}, indent=2))
+    else:
+        _show(quality)
+
+
+def _check_outputs(run_file: Path | None, plot: Path | None, inputs: list[str | None]) -> None:
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise CrawlrankError(f"--plot {plot} must end in .png, .svg or .pdf.")
+    taken = {Path(name).resolve() for name in inputs if name}
+    for out in filter(None, (run_file, plot)):
+        if out.is_dir() or not out.parent.is_dir():
+            raise CrawlrankError(f"{out} cannot be written: name a file in a folder that exists.")
+        if out.resolve() in taken:
+            raise CrawlrankError(f"{out} is named twice, and would be written over: choose another name.")
+        taken.add(out.resolve())
+
+
+def _warn_of_gaps(run: "Run", judgments: "Judgments") -> None:
+    for topics, fate in (
+        ([topic for topic in run if topic not in judgments], "left out for lack of judgments"),
+        ([topic for topic in judgments if topic not in run], "judged, but left out for lack of a query"),
+        ([topic for topic in run if topic in judgments and not run[topic]], "without results, and counted as 0"),
+    ):
+        if topics:
+            say(f"{counted(len(topics), 'topic')} {fate}: {', '.join(topics[:5])}{', …' * (len(topics) > 5)}")
+    if not any(url in judgments.get(topic, ()) for topic, found in run.items() for url in found):
+        say("No result is among the judged documents: their ids must be URLs, spelled as in the `pages` table.")
+
+
+def _show(quality: "Quality") -> None:
+    show(f"{'topics':<13}{quality.topics}")
+    for name, value in quality.measures.items():
+        show(f"{name:<13}{value:.4f}")
+    show(f"\n{'at recall':<13}precision")
+    for recall, precision in quality.curve.items():
+        show(f"{recall:<13.1f}{precision:.4f}")

@@ -1,0 +1,107 @@
+"""`crawlrank search`."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crawlrank.cli.console import counted, harmless, say
+from crawlrank.cli.options import ConfigOption, CorpusOption, SetOption
+from crawlrank.cli.ranking import (
+    ExpandOption,
+    IdfOption,
+    MatchOption,
+    ModelOption,
+    SynonymsOption,
+    checked_request,
+    searcher_for,
+)
+
+if TYPE_CHECKING:
+    from crawlrank.search.results import Hit, Results
+
+_SIMILAR_SHOWN = 3
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7e]")
+
+
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to look for.", show_default=False)],
+    corpus: CorpusOption,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    limit: Annotated[int, typer.Option("--limit", metavar="N", help="How many hits to show.")] = 10,
+    offset: Annotated[int, typer.Option("--offset", metavar="N", help="How many of the best hits to skip.")] = 0,
+    model: ModelOption = "bm25f",
+    idf: IdfOption = "exact",
+    match: MatchOption = "any",
+    expand: ExpandOption = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the parts that add up to each score.")] = False,
+    synonyms: SynonymsOption = None,
+    no_fold: Annotated[bool, typer.Option("--no-fold", help="List near-duplicates one by one.")] = False,
+    config: ConfigOption = None,
+    assignments: SetOption = None,
+) -> None:
+    """Search a corpus.
+
+    A query has words, "a phrase", +must, -not, OR, site:HOST, lang:CODE, title:WORD, after:DATE and before:DATE.
+
+    Example: crawlrank search '"varroa mite" treatment -honey' --corpus my-corpus
+    """
+    flags = {"model": model, "idf": idf, "match": match, "expand": expand, "explain": explain, "fold": not no_fold}
+    request = checked_request("The query", query=" ".join(query), limit=limit, offset=offset, **flags)
+    results = searcher_for(corpus, config, assignments or (), synonyms).search(request)
+    for warning in results.warnings:
+        say(warning)
+    if as_json:
+        text = json.dumps(results.model_dump(mode="json"), ensure_ascii=False, indent=2)
+        print(_BEYOND_ASCII.sub(lambda c: c[0] if c[0].isprintable() else json.dumps(c[0])[1:-1], text))
+    else:
+        show_results(results, offset)
+
+
+def show_results(results: "Results", offset: int = 0) -> None:
+    """Print results for reading. They have colour on a terminal only."""
+    for line in _lines(results, offset):
+        typer.echo(line, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _lines(results: "Results", offset: int) -> Iterator[str]:
+    for rank, hit in enumerate(results.hits, start=offset + 1):
+        number = f"{rank:>2}. "
+        yield number + typer.style(_inert(hit.title or hit.url), bold=True)
+        yield from (" " * len(number) + line for line in _details(hit))
+        yield ""
+    if not results.total:
+        yield "No results." + (f" Did you mean: {_inert(results.suggestion)}" if results.suggestion else "")
+    elif 0 < len(results.hits) < results.total:
+        yield f"{offset + 1:,} to {offset + len(results.hits):,} of {counted(results.total, 'result')}"
+    else:
+        yield counted(results.total, "result")
+
+
+def _details(hit: "Hit") -> Iterator[str]:
+    about = typer.style(f"  {hit.captured_at:%Y-%m-%d}  score {_figure(hit.score)}", dim=True)
+    yield typer.style(_inert(hit.url), fg="green") + about
+    if hit.snippet:
+        cuts = [0, *(cut for span in hit.highlights for cut in span), len(hit.snippet)]
+        pieces = (_inert(hit.snippet[cuts[at] : cuts[at + 1]]) for at in range(len(cuts) - 1))
+        yield "".join(
+            typer.style(piece, bold=True, fg="yellow") if at % 2 else piece for at, piece in enumerate(pieces)
+        )
+    for page in hit.similar[:_SIMILAR_SHOWN]:
+        yield typer.style(f"similar: {_inert(page.url)}", dim=True)
+    if hit.similar_total > _SIMILAR_SHOWN:
+        yield typer.style(f"similar: {hit.similar_total - _SIMILAR_SHOWN:,} more (--no-fold lists them)", dim=True)
+    for part in hit.explanation:
+        yield f"{_figure(part.score):>12}  {_inert(part.name)}"
+
+
+def _figure(score: float) -> str:
+    return f"{score:,.3f}"
+
+
+def _inert(text: str) -> str:
+    """Keep archived text on its line, so that it cannot pose as another hit."""
+    return harmless(text).replace("\n", " ")

@@ -1,0 +1,92 @@
+"""Some shards seen as one run of pages, so that a query's arithmetic is done once and not once a shard."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from crawlrank.arrays import Bools, Ints, find
+from crawlrank.index.shard import Coded, Shard
+
+
+class Collection:
+    """A page's number is its ordinal in its shard, plus the pages of the shards before. Columns load when first used."""
+
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        self.shards = tuple(shards)
+        self.bounds = [0, *accumulate(len(shard.page_ids) for shard in shards)]
+
+    def __len__(self) -> int:
+        return self.bounds[-1]
+
+    def home(self, page: int) -> tuple[Shard, int]:
+        """Give a page's shard, and its ordinal there."""
+        number = bisect_right(self.bounds, page) - 1
+        return self.shards[number], page - self.bounds[number]
+
+    def value(self, column: str, page: int) -> Any:
+        shard, ordinal = self.home(page)
+        return shard.value(column, ordinal)
+
+    def locate(self, page_ids: Ints) -> tuple[Ints, Bools]:
+        """Give the number of each id's page, and whether it is here at all."""
+        pages = np.full(len(page_ids), -1)
+        for shard, first in zip(self.shards, self.bounds, strict=False):
+            ordinals, found = find(page_ids, shard.page_ids)
+            pages[found] = ordinals[found] + first
+        return pages, pages >= 0
+
+    def stemmed_by(self, stemmers: frozenset[str]) -> Bools:
+        """Tell for each code of `self.stemmers` whether it is one of these."""
+        return np.array([name in stemmers for name in self.stemmers.names], dtype=bool)
+
+    @cached_property
+    def page_ids(self) -> Ints:
+        return self._joined(lambda shard: shard.page_ids)
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return self._joined(lambda shard: shard.lengths)
+
+    @cached_property
+    def noindex(self) -> Bools:
+        return self._joined(lambda shard: shard.pages["noindex"].fill_null(False).to_numpy(zero_copy_only=False))
+
+    @cached_property
+    def captured_at(self) -> NDArray[np.datetime64]:
+        return self._joined(lambda shard: shard.pages["captured_at"].to_numpy(zero_copy_only=False))
+
+    @cached_property
+    def written_at(self) -> NDArray[np.datetime64]:
+        """When a page says that it was changed or published, and failing that when it was captured."""
+        dates = ("modified_at", "published_at", "captured_at")
+        stated = self._joined(lambda shard: pc.coalesce(*shard.pages.select(dates)).to_numpy(zero_copy_only=False))
+        earlier: NDArray[np.datetime64] = np.minimum(stated, self.captured_at)
+        return earlier
+
+    @cached_property
+    def hosts(self) -> Coded:
+        return _recoded([shard.hosts for shard in self.shards])
+
+    @cached_property
+    def langs(self) -> Coded:
+        return _recoded([shard.langs for shard in self.shards])
+
+    @cached_property
+    def stemmers(self) -> Coded:
+        return _recoded([shard.stemmers for shard in self.shards])
+
+    def _joined(self, column: Callable[[Shard], NDArray[Any]]) -> NDArray[Any]:
+        return np.concatenate([column(shard) for shard in self.shards])
+
+
+def _recoded(columns: list[Coded]) -> Coded:
+    names = sorted({name for column in columns for name in column.names})
+    codes = {name: code for code, name in enumerate(names)}
+    recoded = [np.array([codes[name] for name in column.names], dtype=np.intp)[column.codes] for column in columns]
+    return Coded(np.concatenate(recoded), names)

@@ -1,0 +1,88 @@
+"""Which pages a query matches, whatever the ranking model."""
+
+from functools import reduce
+
+import numpy as np
+
+from crawlrank.arrays import Bools, Ints, find, run_starts
+from crawlrank.index.layout import KIND_BITS, KIND_MASK, Field, Kind
+from crawlrank.search.collection import Collection
+from crawlrank.search.plan import Phrase, Plan
+from crawlrank.search.postings import PAGE_SHIFT, Reader
+from crawlrank.search.query import Filter
+
+
+def matching_pages(plan: Plan, reader: Reader, listed: Bools) -> Ints:
+    """Give the listed pages that pass the filters and conditions, ascending.
+
+    Where a page must hold something, what it should hold only affects its score. Filters alone match all that passes
+    them, but a query that only excludes matches nothing.
+    """
+    required = [condition.options for condition in plan.conditions if condition.occur == "must"]
+    if not required:
+        wanted = tuple(option for occur, options in plan.conditions if occur == "should" for option in options)
+        if wanted or all(condition.negated for condition in plan.filters):
+            required = [wanted]
+    alive = listed & _passing(plan.filters, reader.collection) if plan.filters else listed
+    for options in sorted(required, key=lambda options: sum(len(option.groups) for option in options)):
+        alive = alive & _holding_any(options, reader, alive)
+    if excluded := tuple(option for occur, options in plan.conditions if occur == "not" for option in options):
+        alive = alive & ~_holding_any(excluded, reader, alive)
+    return alive.nonzero()[0]
+
+
+def _holding_any(options: tuple[Phrase, ...], reader: Reader, alive: Bools) -> Bools:
+    held = np.zeros(len(alive), dtype=bool)
+    for phrase in options:
+        held[_holding(phrase, reader, alive)] = True
+    return held
+
+
+def _holding(phrase: Phrase, reader: Reader, alive: Bools) -> Ints:
+    lists = [reader.postings(group) for group in phrase.groups]
+    candidates = [found.pages[found.tf[:, Field.TITLE] > 0] if phrase.in_title else found.pages for found in lists]
+    if len(lists) == 1:
+        return candidates[0]
+    pages = reduce(lambda few, many: few[find(few, many)[1]], sorted(candidates, key=len))
+    pages = pages[alive[pages]]
+    starts = None
+    # The rarest word goes first, and each further one is read only in the pages that are left.
+    for offset in sorted(range(len(lists)), key=lambda offset: len(lists[offset].pages)):
+        if not len(pages):
+            break
+        found = reader.occurrences(phrase.groups[offset], pages)
+        found = found[found & KIND_MASK == Kind.TITLE] if phrase.in_title else found
+        implied = (found >> KIND_BITS) - offset
+        starts = implied if starts is None else starts[find(starts, implied)[1]]
+        owners = (starts + offset) >> (PAGE_SHIFT - KIND_BITS)
+        pages = owners[run_starts(owners)]
+    return pages
+
+
+def _passing(filters: tuple[Filter, ...], collection: Collection) -> Bools:
+    """Sites are alternatives, as are languages. All else must hold together."""
+    passing = np.ones(len(collection), dtype=bool)
+    for field, negated in {(condition.field, condition.negated) for condition in filters}:
+        values = {condition.value for condition in filters if (condition.field, condition.negated) == (field, negated)}
+        if field == "site":
+            met = _coded([_within(host, values) for host in collection.hosts.names], collection.hosts.codes)
+        elif field == "lang":
+            met = _coded([lang.partition("-")[0] in values for lang in collection.langs.names], collection.langs.codes)
+        elif (field == "after") != negated:
+            passing &= collection.captured_at >= np.datetime64(max(values))
+            continue
+        else:
+            passing &= collection.captured_at < np.datetime64(min(values))
+            continue
+        passing &= met != negated
+    return passing
+
+
+def _coded(met: list[bool], codes: Ints) -> Bools:
+    return np.array(met, dtype=bool)[codes]
+
+
+def _within(host: str, sites: set[str]) -> bool:
+    while host and host not in sites:
+        host = host.partition(".")[2]
+    return bool(host)

@@ -1,0 +1,137 @@
+"""The shards of one corpus that one process holds, answering tasks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crawlrank.arrays import Floats, Ints
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.idf import SUMMARIES
+from crawlrank.errors import CrawlrankError
+from crawlrank.index.shard import Shard
+from crawlrank.search.answers import Answer, Ranked, Task
+from crawlrank.search.collection import Collection
+from crawlrank.search.facets import count_facets
+from crawlrank.search.feedback import usages
+from crawlrank.search.hits import make_hit, parts_of
+from crawlrank.search.matching import matching_pages
+from crawlrank.search.models.bm25f import Bm25f
+from crawlrank.search.models.htdig import Htdig
+from crawlrank.search.models.pivoted import Pivoted
+from crawlrank.search.page_view import view_page
+from crawlrank.search.postings import Reader
+from crawlrank.search.request import Model
+from crawlrank.search.results import Hit, PageView
+from crawlrank.search.scoring import Part, Scoring
+from crawlrank.search.selection import Order, best_pages
+from crawlrank.search.signals import NEIGHBOUR_PAGES, Signals
+from crawlrank.search.snippets import make_snippets
+from crawlrank.search.spelling import Speller
+from crawlrank.search.statistics import Census, Counted, Statistics
+from crawlrank.settings.search import SearchSettings
+
+
+class Node:
+    """Keeps nothing of a query, so any number of threads may share it."""
+
+    def __init__(self, corpus: Corpus, shards: Sequence[Shard], settings: SearchSettings) -> None:
+        self.collection = collection = Collection(shards)
+        self.stemming = collection.shards[0].stemming
+        self._corpus = corpus
+        self._signals = Signals(corpus, collection)
+        self.speller = Speller(shards)
+        self._settings = settings
+        self._local = [Counted(Census.of(shard), [shard]) for shard in collection.shards]
+        self.statistics = Counted(Census.total([each.census for each in self._local]), collection.shards)
+        self._listed = ~collection.noindex if settings.honour_noindex else np.ones(len(collection), dtype=bool)
+        self._models: dict[Model, Bm25f | Pivoted | Htdig] = {
+            "bm25f": Bm25f(collection, settings.bm25f),
+            "pivoted": Pivoted(settings.pivoted),
+            "htdig": Htdig(settings.htdig),
+        }
+
+    def answer(self, task: Task, statistics: Statistics | None) -> Answer:
+        """Rank by the given statistics, or with none by each shard's own."""
+        collection, reader = self.collection, Reader(self.collection)
+        matching = matching_pages(task.plan, reader, self._listed)
+        scoring = self._scoring(task, reader, matching, statistics)
+        if task.neighbours:
+            leaders = best_pages(scoring, matching, reader, Order(collection.page_ids, None), NEIGHBOUR_PAGES)
+            scoring = Scoring([*scoring.parts, self._signals.from_neighbours(*leaders)], scoring.pairs)
+        order = Order(collection.page_ids, self._signals.groups if task.fold else None)
+        pages, scores = best_pages(scoring, matching, reader, order, task.depth)
+
+        urls = [collection.value("url", page) for page in pages.tolist()]
+        ids, canonical_ids = collection.page_ids[pages].tolist(), self._signals.canonical_ids[pages].tolist()
+        ranking = list(map(Ranked, ids, urls, scores.tolist(), canonical_ids))
+        if task.detail == "usages":
+            found = (usages(*collection.home(page)) for page in pages.tolist())
+            ranking = [ranked._replace(usages=each) for ranked, each in zip(ranking, found, strict=True)]
+        elif task.detail == "hits":
+            hits = self._hits(task, reader, scoring, matching, pages[task.skip :], scores[task.skip :])
+            ranking[task.skip :] = [
+                page._replace(hit=hit) for page, hit in zip(ranking[task.skip :], hits, strict=True)
+            ]
+        facets = count_facets(collection, matching, order.groups) if task.facets else None
+        return Answer(order.count(matching), tuple(ranking), facets)
+
+    def summaries(self) -> list[bytes]:
+        """Give what each shard publishes for smoothed IDF."""
+        if not self._corpus.has("idf"):
+            raise CrawlrankError(
+                f"Smoothed IDF needs the shards' summaries: run `crawlrank idf` on {self._corpus.root}."
+            )
+        by_shard = {row["shard"]: row["summary"] for row in self._corpus.read(SUMMARIES).to_pylist()}
+        return [by_shard[shard.number] for shard in self.collection.shards]
+
+    def page(self, page_id: int) -> PageView | None:
+        return view_page(self._corpus, self._signals, page_id)
+
+    def _scoring(self, task: Task, reader: Reader, matching: Ints, statistics: Statistics | None) -> Scoring:
+        model = self._models[task.model]
+        if statistics is not None:
+            scorings = [model.score(task.plan, reader, statistics)]
+        else:
+            scorings = [
+                model.score(task.plan, Reader(self.collection, range(number, number + 1)), local)
+                for number, local in enumerate(self._local)
+            ]
+        of_pages = self._page_parts(task.model, matching, (statistics or self.statistics).census.newest)
+        return Scoring(
+            [*(part for each in scorings for part in each.parts), *of_pages],
+            [part for each in scorings for part in each.pairs],
+        )
+
+    def _page_parts(self, model: Model, pages: Ints, newest: int) -> list[Part]:
+        """Give the parts that do not depend on the query."""
+        settings, signals, parts = self._settings, self._signals, []
+        if settings.authority_weight:
+            parts.append(Part("authority", pages, settings.authority_weight * signals.authority(pages)))
+        if weight := settings.freshness_weight + (settings.htdig.date_factor if model == "htdig" else 0):
+            parts.append(Part("freshness", pages, weight * signals.freshness(pages, newest)))
+        if model == "htdig":
+            parts.append(
+                Part("backlinks", pages, settings.htdig.backlink_factor * signals.backlinks_per_outlink(pages))
+            )
+        return parts
+
+    def _hits(
+        self, task: Task, reader: Reader, scoring: Scoring, matching: Ints, pages: Ints, scores: Floats
+    ) -> Sequence[Hit]:
+        ascending, groups = np.sort(pages), self._signals.groups
+        explained = scoring.explained(ascending, reader) if task.explain else {}
+        shown = np.zeros(len(groups), dtype=bool)
+        shown[groups[pages]] = task.fold
+        folded = matching[shown[groups[matching]]]
+        snippets = make_snippets(task.plan, reader, pages.tolist())
+        return [
+            make_hit(
+                self.collection,
+                page,
+                score,
+                snippet,
+                folded[(groups[folded] == groups[page]) & (folded != page)],
+                parts_of(explained, int(ascending.searchsorted(page))),
+            )
+            for page, score, snippet in zip(pages.tolist(), scores.tolist(), snippets, strict=True)
+        ]

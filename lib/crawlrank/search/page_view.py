@@ -1,0 +1,69 @@
+"""All that a corpus knows of one page."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.graph import PAGE_RANKS
+from crawlrank.corpus.tables.ingest import LINKS, PAGES
+from crawlrank.search.hits import page_ref, page_refs
+from crawlrank.search.results import Link, PageView, Ranks
+from crawlrank.search.signals import Signals
+
+MAX_LISTED = 200
+
+_FROM_PAGES = ("host", "lang", "mime", "captured_at", "first_captured_at", "word_count", "file", "record_offset")
+
+
+def view_page(corpus: Corpus, signals: Signals, page_id: int) -> PageView | None:
+    collection = signals.collection
+    if not -(1 << 63) <= page_id < 1 << 63:
+        return None
+    [page], [here] = collection.locate(np.array([page_id]))
+    rows = corpus.read(PAGES, _FROM_PAGES, pc.field("page_id") == page_id).to_pylist() if here else []
+    if not rows:
+        return None
+    shard, ordinal = collection.home(page)
+    links_in, links_out = _links(corpus, page_id, "target", "source"), _links(corpus, page_id, "source", "target")
+    canonical_id = signals.canonical_ids.item(page)
+    others = np.flatnonzero((signals.canonical_ids == canonical_id) & (collection.page_ids != page_id))
+    is_canonical = collection.page_ids[others] == canonical_id
+    duplicates = page_refs(collection, others[is_canonical], 1) + page_refs(
+        collection, others[~is_canonical], MAX_LISTED
+    )
+    return PageView(
+        **dict(page_ref(collection, page)),
+        **rows[0],
+        text=shard.text(ordinal),
+        links_in=_listed(links_in),
+        links_in_total=len(links_in),
+        links_out=_listed(links_out),
+        links_out_total=len(links_out),
+        ranks=_ranks(corpus, page_id),
+        duplicates=duplicates[:MAX_LISTED],
+        duplicates_total=len(others),
+        canonical_id=canonical_id if len(others) or canonical_id != page_id else None,
+    )
+
+
+def _links(corpus: Corpus, page_id: int, own: str, other: str) -> pa.Table:
+    columns = [f"{other}_id", f"{other}_url", "anchor", "captured", "nofollow", "navigation"]
+    links = corpus.read(LINKS, columns, pc.field(f"{own}_id") == page_id)
+    return links.rename_columns(["page_id", "url", *columns[2:]])
+
+
+def _listed(links: pa.Table) -> tuple[Link, ...]:
+    first: list[dict[str, Any]] = links.sort_by([("navigation", "ascending"), ("url", "ascending")])[
+        :MAX_LISTED
+    ].to_pylist()
+    return tuple(Link(**link | {"anchor": link["anchor"] or ""}) for link in first)
+
+
+def _ranks(corpus: Corpus, page_id: int) -> Ranks | None:
+    if not corpus.has("graph"):
+        return None
+    rows = corpus.read(PAGE_RANKS, list(Ranks.model_fields), pc.field("page_id") == page_id).to_pylist()
+    return Ranks(**rows[0]) if rows else None

@@ -1,0 +1,75 @@
+"""What the later stages know of pages: duplicates, ranks and links. Search works without any of it."""
+
+from functools import cached_property
+from math import fsum
+
+import numpy as np
+
+from crawlrank.arrays import Floats, Ints
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.duplicates import DUPLICATES
+from crawlrank.corpus.tables.graph import GRAPH, PAGE_RANKS
+from crawlrank.graph.adjacency import Adjacency
+from crawlrank.search.collection import Collection
+from crawlrank.search.scoring import Part
+
+NEIGHBOUR_PAGES = 20
+NEIGHBOUR_SHARE = 0.3
+
+_YEAR = 365.25 * 86_400
+
+
+class Signals:
+    """A stage that is missing or out of date counts as having found nothing."""
+
+    def __init__(self, corpus: Corpus, collection: Collection) -> None:
+        self.collection = collection
+        self._corpus = corpus
+        self._adjacency = Adjacency([part.map_table() for part in corpus.parts(GRAPH) if corpus.has("graph")])
+        self.canonical_ids = collection.page_ids.copy()
+        """By page, the id of its group's canonical page, or its own."""
+        if corpus.has("duplicates"):
+            duplicates = corpus.read(DUPLICATES, ["page_id", "canonical_id"])
+            pages, here = collection.locate(duplicates["page_id"].to_numpy())
+            self.canonical_ids[pages[here]] = duplicates["canonical_id"].to_numpy()[here]
+
+    @cached_property
+    def groups(self) -> Ints:
+        """By page, a number below the number of pages that it shares with its near-duplicates alone."""
+        return np.unique(self.canonical_ids, return_inverse=True)[1]
+
+    def authority(self, pages: Ints) -> Floats:
+        """r / (r + 1), where r is PageRank over its mean: saturated, as Craswell and others (2005) advise."""
+        relative = self._ranks["pagerank"][pages]
+        return relative / (relative + 1)
+
+    def backlinks_per_outlink(self, pages: Ints) -> Floats:
+        return self._ranks["in_links"][pages] / np.maximum(self._ranks["out_links"][pages], 1)
+
+    def freshness(self, pages: Ints, newest: int) -> Floats:
+        """exp(-age in years). Age is counted back from the newest capture, so scores do not drift with the clock."""
+        seconds = self.collection.written_at[pages].astype("datetime64[s]").astype(np.int64)
+        return np.exp((seconds - newest) / _YEAR)
+
+    def from_neighbours(self, best: Ints, scores: Floats) -> Part:
+        """Give each page a share of the scores of the best pages that it is linked with, over the root of its degree."""
+        ways = [self._adjacency.neighbours(self.collection.page_ids[best], way) for way in ("in", "out")]
+        links = np.unique(np.hstack([np.stack([way.ids, way.rows])[:, ~way.navigation] for way in ways]), axis=1)
+        ids, owners = np.unique(links[0], return_inverse=True)
+        degrees = self._adjacency.degrees(ids, "in") + self._adjacency.degrees(ids, "out")
+        gains = NEIGHBOUR_SHARE * np.bincount(owners, scores[links[1]], len(ids)) / np.sqrt(degrees)
+        pages, here = self.collection.locate(ids)
+        order = pages[here].argsort()
+        return Part("linked pages", pages[here][order], gains[here][order])
+
+    @cached_property
+    def _ranks(self) -> dict[str, Floats]:
+        columns = {name: np.zeros(len(self.collection)) for name in ("pagerank", "in_links", "out_links")}
+        if self._corpus.has("graph"):
+            table = self._corpus.read(PAGE_RANKS, ["page_id", "captured", *columns])
+            table = table.filter(table["captured"])
+            pages, here = self.collection.locate(table["page_id"].to_numpy())
+            for name, column in columns.items():
+                column[pages[here]] = table[name].to_numpy()[here]
+            columns["pagerank"] *= len(table) / (fsum(table["pagerank"].to_numpy()) or 1)
+        return columns

@@ -1,0 +1,119 @@
+"""The stretch of a page that best shows why it matched. It is chosen from positions, so a long page costs little."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from crawlrank.arrays import Ints
+from crawlrank.index.layout import KIND_MASK, Kind
+from crawlrank.index.shard import Shard
+from crawlrank.search.plan import Plan
+from crawlrank.search.postings import PAGE_SHIFT, Reader, places
+from crawlrank.text.stems import stem_words
+from crawlrank.text.words import Span, is_unspaced, word_spans
+
+MAX_CHARACTERS = 240
+_WINDOW = 24
+"""The query's words count as shown together if they lie within so many words."""
+_LEAD = 10
+"""So many words before the first match are searched for the start of its sentence."""
+_READ = 160
+_WORDS_TRIED = 12
+_OCCURRENCES_TRIED = 500
+_SENTENCE_END = re.compile(r"\n|[.!?]\s|[。！？]")
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+
+
+class Snippet(NamedTuple):
+    text: str
+    highlights: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class _Marker:
+    """Tells which words of one page are the query's."""
+
+    shard: Shard
+    stemmer: str
+    terms: frozenset[str]
+
+    def marked(self, spans: list[Span]) -> list[tuple[int, int]]:
+        found = []
+        terms = stem_words([span.word for span in spans], self.stemmer, self.shard.stemming)
+        for span, term in zip(spans, terms, strict=True):
+            if term in self.terms:
+                found.append((span.start, span.end))
+            elif len(term) == span.end - span.start == 2 and is_unspaced(term):
+                found += [(span.start + at, span.start + at + 1) for at in (0, 1) if term[at] in self.terms]
+        return found
+
+
+def make_snippets(plan: Plan, reader: Reader, pages: Sequence[int]) -> list[Snippet]:
+    """Show the passage with most of the query's words; failing that the description, or the start of the text."""
+    groups = list(dict.fromkeys(placed.group for placed in plan.sequence))
+    stems = {stem for group in groups for word in group for stem in word.stems}
+    found = [reader.occurrences(group, np.sort(np.array(pages, dtype=np.int64))) for group in groups]
+    found = [each[each & KIND_MASK < Kind.TITLE] for each in found]
+    snippets = []
+    for page in pages:
+        shard, ordinal = reader.collection.home(page)
+        stemmer = shard.stemmers.names[shard.stemmers.codes.item(ordinal)]
+        marker = _Marker(shard, stemmer, frozenset(term for term, stemmers in stems if stemmer in stemmers))
+        limits = np.array([page, page + 1]) << PAGE_SHIFT
+        own = [each[slice(*each.searchsorted(limits))][:_OCCURRENCES_TRIED] for each in found]
+        if own := [each for each in own if len(each)][:_WORDS_TRIED]:
+            snippets.append(_around(_best_place(own), ordinal, marker))
+        else:
+            text = shard.value("description", ordinal) or shard.passage(ordinal, 0, _READ)[0]
+            snippets.append(_trimmed(text, marker, cut_before=False))
+    return snippets
+
+
+def _best_place(found: list[Ints]) -> int:
+    """Pick the first occurrence that most other words follow closely. Running text beats a heading."""
+    occurrences = np.sort(np.concatenate(found))
+    starts = places(occurrences)
+    merits = 0.3 * (occurrences & KIND_MASK == Kind.BODY)
+    for each in found:
+        own = np.append(places(each), 1 << 40)
+        distances = own[own.searchsorted(starts)] - starts
+        merits += (distances < _WINDOW) + 0.5 * (distances < len(found))
+    return int(starts[merits.argmax()])
+
+
+def _around(place: int, ordinal: int, marker: _Marker) -> Snippet:
+    text, first_place = marker.shard.passage(ordinal, max(place - _LEAD, 0), place + _READ)
+    spans = _spans_up_to(text, place - first_place)
+    match = spans[-1]
+    lead = [span for span in spans[-_LEAD - 1 :] if match.start - span.start <= MAX_CHARACTERS // 3]
+    ends = list(_SENTENCE_END.finditer(text, max(lead[0].start - 2, 0), match.start))
+    if ends or (first_place == 0 and lead[0] is spans[0]):
+        start = ends[-1].end() if ends else 0
+        if match.start - start <= MAX_CHARACTERS // 2:
+            return _trimmed(text[start:], marker, cut_before=False)
+    return _trimmed(text[lead[len(lead) // 2].start :], marker, cut_before=True)
+
+
+def _spans_up_to(text: str, word: int) -> list[Span]:
+    """Give the spans up to a word's, reading little more of the text than that takes."""
+    size = 16 * (word + 4)
+    while len(spans := word_spans(text[:size])) <= word + 1 and size < len(text):
+        size *= 4
+    return spans[: word + 1]
+
+
+def _trimmed(text: str, marker: _Marker, *, cut_before: bool) -> Snippet:
+    text = ("… " if cut_before else "") + _BLANKS.sub(" ", text[: 8 * MAX_CHARACTERS]).strip()
+    if len(text) > MAX_CHARACTERS:
+        space = text.rfind(" ", MAX_CHARACTERS * 3 // 4, MAX_CHARACTERS - 1)
+        text = text[: space if space > 0 else MAX_CHARACTERS - 2] + " …"
+    highlights: list[tuple[int, int]] = []
+    for start, end in marker.marked(word_spans(text)):
+        if highlights and start <= highlights[-1][1]:
+            highlights[-1] = (highlights[-1][0], max(end, highlights[-1][1]))
+        else:
+            highlights.append((start, end))
+    return Snippet(text, tuple(highlights))

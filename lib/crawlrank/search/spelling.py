@@ -1,0 +1,64 @@
+"""Spelling suggestions from the corpus's own words."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from crawlrank.index.shard import Shard
+from crawlrank.text.words import is_unspaced, word_spans
+
+MAX_RESPELLED = 8
+"""A query with more unknown words than this is not one of typing errors."""
+
+_WORDS_A_SHARD = 100_000
+_FILTER = re.compile(r"(?<!\S)[+-]?(?:(?:site|lang|after|before):\S+|title:)", re.IGNORECASE)
+
+
+class Respelling(NamedTuple):
+    """Sorts best first: by fewest edits, then by the commonest word."""
+
+    edits: int
+    rarity: int
+    word: str
+
+
+class Speller:
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        self._shards = shards
+
+    def nearest(self, word: str) -> Respelling | None:
+        """Find a word one edit away, or two for a word of six letters or more. Swapping two letters is one edit."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        if len(word) < 3 or word.isdigit() or is_unspaced(word):
+            return None
+        near = process.extract(word, self._words, scorer=OSA.distance, score_cutoff=1 + (len(word) > 5), limit=None)
+        return min((Respelling(int(edits), -self._counts[other], other) for other, edits, _ in near), default=None)
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        counts = Counter[str]()
+        for shard in self._shards:
+            commonest = np.argsort(-shard.spellings["count"].to_numpy(), kind="stable")[:_WORDS_A_SHARD]
+            rows = shard.spellings.take(commonest)
+            for word, count in zip(rows["word"].to_pylist(), rows["count"].to_pylist(), strict=True):
+                counts[word] += count
+        return counts
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return list(self._counts)
+
+
+def respelled(query: str, better: Mapping[str, str]) -> str:
+    """Replace words in a query as typed, leaving its syntax and its filters alone."""
+    without_filters = _FILTER.sub(lambda found: " " * len(found[0]), query)
+    for word, start, end in reversed(word_spans(without_filters)):
+        if word in better:
+            query = query[:start] + better[word] + query[end:]
+    return query

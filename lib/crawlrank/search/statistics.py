@@ -1,0 +1,127 @@
+"""What scoring knows of the whole collection. The ways of getting IDF differ here and nowhere else."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from crawlrank.idf.merged import MergedSummaries
+from crawlrank.index.layout import term_hash, term_hashes
+from crawlrank.index.shard import Shard
+from crawlrank.search.plan import Group
+from crawlrank.text.stems import stemmer_for
+
+_FEW_TERMS = 12
+"""Up to so many terms, looking each one up beats the fixed cost of NumPy calls."""
+
+
+@dataclass(frozen=True)
+class Census:
+    """Counts of pages and words. They are whole numbers, so their sum is the same for any sharding."""
+
+    languages: Mapping[str, int]
+    """Pages by language; "" is unknown."""
+    field_words: tuple[int, ...]
+    field_pages: tuple[int, ...]
+    """By field, the pages that have any word in it."""
+    newest: int
+    """The time of the latest capture, in seconds since 1970."""
+
+    @classmethod
+    def of(cls, shard: Shard) -> "Census":
+        pages = np.bincount(shard.langs.codes, minlength=len(shard.langs.names))
+        times = shard.pages["captured_at"].to_numpy(zero_copy_only=False).astype("datetime64[s]").astype(np.int64)
+        return cls(
+            dict(zip(shard.langs.names, pages.tolist(), strict=True)),
+            tuple(shard.lengths.sum(axis=0, dtype=np.int64).tolist()),
+            tuple(np.count_nonzero(shard.lengths, axis=0).tolist()),
+            int(times.max(initial=0)),
+        )
+
+    @classmethod
+    def total(cls, parts: Sequence["Census"]) -> "Census":
+        return cls(
+            dict(sum((Counter(part.languages) for part in parts), Counter())),
+            tuple(map(sum, zip(*(part.field_words for part in parts), strict=True))),
+            tuple(map(sum, zip(*(part.field_pages for part in parts), strict=True))),
+            max(part.newest for part in parts),
+        )
+
+    @cached_property
+    def pages(self) -> int:
+        return sum(self.languages.values())
+
+    @cached_property
+    def mean_lengths(self) -> tuple[float, ...]:
+        """By field, the mean length over the pages that have it: a rare field is not long for being rare."""
+        return tuple(max(words, 1) / max(n, 1) for words, n in zip(self.field_words, self.field_pages, strict=True))
+
+    @cached_property
+    def stemmers(self) -> Counter[str]:
+        """Pages by stemmer."""
+        return sum((Counter({stemmer_for(lang): pages}) for lang, pages in self.languages.items()), Counter())
+
+
+class Statistics(Protocol):
+    @property
+    def census(self) -> Census: ...
+
+    def df(self, terms: Sequence[str]) -> Sequence[float]:
+        """Give the number of pages that hold each term."""
+
+
+@dataclass(frozen=True)
+class Counted:
+    """Frequencies read from shards at hand: `exact` with all of them, `local` with one."""
+
+    census: Census
+    shards: Sequence[Shard]
+
+    def df(self, terms: Sequence[str]) -> Sequence[float]:
+        if len(terms) > _FEW_TERMS:
+            hashes = term_hashes(terms)
+            counts: list[float] = np.sum([shard.df(hashes) for shard in self.shards], axis=0).tolist()
+            return counts
+        found = ([shard.postings_of(number) for shard in self.shards] for number in map(term_hash, terms))
+        return [sum(stop - start for start, stop in spans) for spans in found]
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """`two-pass`: the frequencies of one query's terms, asked of every node beforehand."""
+
+    census: Census
+    frequencies: Mapping[str, float]
+
+    def df(self, terms: Sequence[str]) -> Sequence[float]:
+        return [self.frequencies[term] for term in terms]
+
+
+@dataclass(frozen=True)
+class Smoothed:
+    """`smoothed`: frequencies estimated from the shards' summaries, with no call to the shards."""
+
+    census: Census
+    summaries: MergedSummaries
+
+    def df(self, terms: Sequence[str]) -> Sequence[float]:
+        estimates: list[float] = self.summaries.df(term_hashes(terms)).tolist()
+        return estimates
+
+
+def group_frequencies(groups: Iterable[Group], statistics: Statistics) -> dict[Group, float]:
+    """Give each group the df of its commonest stem, and at least 1.
+
+    A stem counts for no more pages than have its stemmers. Otherwise one Spanish page would make "theme" as common as
+    "them" is in English.
+    """
+    stems = {group: [stem for word in group for stem in word.stems] for group in groups}
+    terms = list({stem.term for its_stems in stems.values() for stem in its_stems})
+    df, pages = dict(zip(terms, statistics.df(terms), strict=True)), statistics.census.stemmers
+    return {
+        group: max(1, *(min(df[term], sum(pages[name] for name in stemmers)) for term, stemmers in its_stems))
+        for group, its_stems in stems.items()
+    }
