@@ -20,5 +20,5 @@ STAGES = {
     "idf": Stage(("terms",), idf.TABLES),
     "graph": Stage(("ingest",), graph.TABLES),
     "duplicates": Stage(("ingest",), duplicates.TABLES),
-    "communities": Stage(("ingest", "terms", "duplicates"), communities.TABLES),
+    "communities": Stage(("ingest", "terms", "idf", "duplicates"), communities.TABLES),
 }
