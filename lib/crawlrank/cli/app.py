@@ -6,6 +6,7 @@ import typer
 
 from crawlrank.cli import run
 from crawlrank.cli.status import status
+from crawlrank.cli.topic import topic
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -29,6 +30,7 @@ def _options(
 
 for verb in (
     run.run,
+    topic,
     status,
     run.ingest,
     run.terms,

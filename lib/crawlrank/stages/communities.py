@@ -1,6 +1,6 @@
 """The `communities` stage: page vectors, then the communities that they and the links show, then the given topics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ import pyarrow as pa
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import COMMUNITIES, COMMUNITY_LINKS, COMMUNITY_PAGES, TOPIC_STORE
+from crawlrank.corpus.tables.idf import IDF
 from crawlrank.stages import communities_coarse as coarse
 from crawlrank.stages.communities_store import Partition, write_store
 from crawlrank.stages.communities_topics import rank_topics
@@ -21,9 +22,9 @@ from crawlrank.topics.coarsening import Landmarks
 from crawlrank.topics.description import LINKS, describe
 from crawlrank.topics.discovery import Grouping, Space, discover
 from crawlrank.topics.labels import label_communities
+from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.links import link_matrix
-from crawlrank.topics.store import RARITY
-from crawlrank.topics.weights import Rarity
+from crawlrank.topics.store import LEXICON
 
 LINKS_A_NODE = 100
 """The driver reads the links themselves only if there are no more than this many times `max_nodes`."""
@@ -35,7 +36,7 @@ Described = tuple[list[Part], list[dict[str, Any]]]
 def build(context: Context) -> Built:
     terms, max_nodes = context.corpus.built_with().terms, context.settings.communities.max_nodes
     stemming = Stemming(terms.english, terms.russian)
-    partitions = write_store(context, stemming)
+    partitions = write_store(context)
     vectors = [partition.vectors for partition in partitions]
     pages = sum(part.rows for part in vectors)
     fits = pages <= max_nodes and sum(partition.links.rows for partition in partitions) <= LINKS_A_NODE * max_nodes
@@ -44,17 +45,17 @@ def build(context: Context) -> Built:
         nodes = pa.concat_tables(part.map_table() for part in vectors).sort_by("page_id")
     else:
         nodes = coarse.sample(context.cluster, vectors, max_nodes)
-    rarity = Rarity.of(nodes)
+    lexicon = Lexicon.of(nodes, _spellings(context.corpus.parts(IDF)))
     group = _group_in_memory if fits else _group_on_cluster
-    grouping, described = group(context, partitions, nodes, Space.of(nodes, rarity))
-    labels = label_communities(nodes, grouping, rarity)
+    grouping, described = group(context, partitions, nodes, Space.of(nodes, lexicon))
+    labels = label_communities(nodes, grouping, lexicon)
     communities = sorted((row for _, rows in described for row in rows), key=lambda row: row["community"])
     for row in communities:
         label = labels[row["community"] - 1]
         row |= {"label": label.text, "terms": label.terms, "cohesion": grouping.cohesion[row["community"]]}
 
     store = [part for partition in partitions for part in partition]
-    store.append(context.output.write_mapped(TOPIC_STORE, RARITY, rarity.to_table()))
+    store.append(context.output.write_mapped(TOPIC_STORE, LEXICON, lexicon.to_table()))
     topics = rank_topics(context, store, stemming)
     members = sum(row["size"] for row in communities)
     notes = [f"{len(communities):,} {'community' if len(communities) == 1 else 'communities'} of {members:,} pages"]
@@ -71,6 +72,12 @@ def build(context: Context) -> Built:
         counts={"communities": len(communities), "members": members, "nodes": len(nodes)} | topics.counts,
         notes=[*notes, *topics.notes],
     )
+
+
+def _spellings(idf: Sequence[Part]) -> Iterator[pa.RecordBatch]:
+    for part in idf:
+        for batch in part.batches(["term", "word", "df"], 1 << 16):
+            yield batch.filter(batch["df"].to_numpy() > 1)
 
 
 def _group_in_memory(

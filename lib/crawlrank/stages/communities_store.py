@@ -4,19 +4,24 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import TOPIC_STORE
 from crawlrank.corpus.tables.duplicates import DUPLICATES
-from crawlrank.corpus.tables.ingest import LINKS, PAGES
+from crawlrank.corpus.tables.idf import IDF
+from crawlrank.corpus.tables.ingest import LINKS
+from crawlrank.corpus.tables.terms import INDEX
+from crawlrank.index.shard import Shard
+from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.stages.stage import Context
-from crawlrank.text.stems import Stemming
+from crawlrank.text.stopwords import all_stop_words
 from crawlrank.topics import store
 from crawlrank.topics.links import LINK_COLUMNS, content_links
-from crawlrank.topics.vectors import BATCH_PAGES, PAGE_COLUMNS, SCHEMA, page_vectors
+from crawlrank.topics.vectors import SCHEMA, page_vectors
+
+_VECTORS = Stream("vectors", SCHEMA)
 
 
 class Partition(NamedTuple):
@@ -27,24 +32,32 @@ class Partition(NamedTuple):
     copies: Part
 
 
-def write_store(context: Context, stemming: Stemming) -> list[Partition]:
-    inputs = zip(*map(context.corpus.parts, (PAGES, LINKS, DUPLICATES)), strict=True)
-    return context.cluster.map(list(enumerate(inputs)), partial(_write, context.output, stemming))
+def write_store(context: Context) -> list[Partition]:
+    """Turn each shard of the index into page vectors, and file those as `pages` is filed."""
+    corpus = context.corpus
+    inputs = list(zip(corpus.parts(LINKS), corpus.parts(DUPLICATES), strict=True))
+    stopped = corpus.read(IDF, ["term", "word"], pc.field("word").isin(sorted(all_stop_words())))
+    function_words = dict(zip(stopped["term"].to_pylist(), stopped["word"].to_pylist(), strict=True))
+    flow = context.cluster.scatter(corpus.parts(INDEX), partial(_send, function_words, len(inputs)), len(inputs))
+    return flow.finish(partial(_write, context.output, inputs))
 
 
-def _write(output: Output, stemming: Stemming, inputs: tuple[int, Sequence[Part]]) -> Partition:
-    number, (pages, links, duplicates) = inputs
+def _send(function_words: dict[str, str], partitions: int, index: Part) -> Iterator[Message]:
+    vectors = page_vectors(Shard(index.map_table()), function_words)
+    return _VECTORS.send(vectors, partition_of(vectors["page_id"], partitions))
+
+
+def _write(output: Output, inputs: Sequence[tuple[Part, Part]], inbox: Inbox) -> Partition:
+    links, duplicates = inputs[inbox.partition]
     copies = duplicates.read(["page_id", "canonical_id", "canonical_url"])
     copies = copies.filter(pc.field("page_id") != pc.field("canonical_id")).sort_by("page_id")
+    vectors = inbox[_VECTORS]
+    is_copy = pc.is_in(vectors["page_id"], copies["page_id"].combine_chunks())
     tables = {
-        store.VECTORS: pa.concat_tables([SCHEMA.empty_table(), *_vectors(pages, copies, stemming)]),
+        store.VECTORS: vectors.filter(pc.invert(is_copy)).sort_by("page_id"),
         store.LINKS: content_links(links.read(LINK_COLUMNS, dictionary=["target_url", "target_domain"]), copies),
         store.COPIES: copies.select(["page_id", "canonical_id"]),
     }
-    return Partition(*(output.write_mapped(TOPIC_STORE, f"{kind}-{number:05}", rows) for kind, rows in tables.items()))
-
-
-def _vectors(pages: Part, copies: pa.Table, stemming: Stemming) -> Iterator[pa.Table]:
-    for batch in pages.batches(PAGE_COLUMNS, BATCH_PAGES):
-        is_copy = pc.is_in(batch["page_id"], copies["page_id"].combine_chunks())
-        yield page_vectors(pa.table(batch.filter(pc.invert(is_copy))), stemming)
+    return Partition(
+        *(output.write_mapped(TOPIC_STORE, f"{kind}-{inbox.partition:05}", rows) for kind, rows in tables.items())
+    )

@@ -8,10 +8,11 @@ from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats
 from crawlrank.graph.hits import hits
+from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.links import STOPPING, link_matrix
 from crawlrank.topics.query import Query
 from crawlrank.topics.store import Store
-from crawlrank.topics.weights import Rarity, flat
+from crawlrank.topics.weights import flat
 
 _PAGES = 1_000
 _ROOTS = 200
@@ -21,12 +22,12 @@ _MAX_BASE_SET = 20_000
 
 def by_tfidf(store: Store, query: Query, examples: pa.Table) -> tuple[pa.Table, Floats]:
     """Score pages by the cosine of their TF-IDF vector to the topic's words. Examples play no part."""
-    return store.top(partial(_cosine, query, store.rarity), _PAGES)
+    return store.top(partial(_cosine, query, store.lexicon), _PAGES)
 
 
 def by_hits(store: Store, query: Query, examples: pa.Table) -> tuple[pa.Table, Floats]:
     """Score pages by their authority in Kleinberg's base set: the best matches and the pages one link away."""
-    matches, _ = store.top(partial(_cosine, query, store.rarity), _ROOTS)
+    matches, _ = store.top(partial(_cosine, query, store.lexicon), _ROOTS)
     roots = np.union1d(matches["page_id"].to_numpy(), examples["page_id"].to_numpy())
     cited = store.links_from(roots)
     citing = store.links_to(roots, _IN_LINKS_A_ROOT)["source_id"].to_numpy()
@@ -36,12 +37,12 @@ def by_hits(store: Store, query: Query, examples: pa.Table) -> tuple[pa.Table, F
     return base, hits(links, stopping=STOPPING).authority
 
 
-def _cosine(query: Query, rarity: Rarity, pages: pa.Table) -> Floats:
+def _cosine(query: Query, lexicon: Lexicon, pages: pa.Table) -> Floats:
     """Up to the length of the query, which is the same for all pages. A term weighs `√count · IDF`."""
     counts: csr_array = query.counts(pages).sorted_indices()
     scores: Floats = counts.sqrt() @ np.square(query.weights)
     rows = np.flatnonzero(scores)
     matches = pages.select(["terms", "counts"]).take(rows)
     owners = matches["terms"].combine_chunks().value_parent_indices().to_numpy()
-    scores[rows] /= np.sqrt(np.bincount(owners, flat(matches["counts"]) * rarity.idf(flat(matches["terms"])) ** 2))
+    scores[rows] /= np.sqrt(np.bincount(owners, flat(matches["counts"]) * lexicon.idf(flat(matches["terms"])) ** 2))
     return scores

@@ -11,11 +11,12 @@ from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats, Ints
 from crawlrank.topics.latent import cosines, latent_axes, unit_rows
+from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.links import link_matrix
 from crawlrank.topics.neighbours import neighbour_graph
 from crawlrank.topics.query import Query
 from crawlrank.topics.store import Store
-from crawlrank.topics.weights import SUBJECT_RARITY, Rarity, best, count_matrix, flat, unit_vectors
+from crawlrank.topics.weights import SUBJECT_RARITY, best, count_matrix, flat, unit_vectors
 
 _CANDIDATES = 1_500
 _FEEDBACK_PAGES = 40
@@ -33,9 +34,9 @@ class Profile:
     weights: Floats
 
     @classmethod
-    def of(cls, pages: pa.Table, page_weights: Floats, rarity: Rarity) -> "Profile":
+    def of(cls, pages: pa.Table, page_weights: Floats, lexicon: Lexicon) -> "Profile":
         terms = np.unique(flat(pages["terms"]))
-        centroid = page_weights @ unit_vectors(count_matrix(pages, terms), rarity.idf(terms)) * (terms >= 0)
+        centroid = page_weights @ unit_vectors(count_matrix(pages, terms), lexicon.idf(terms)) * (terms >= 0)
         heaviest = best(centroid, _PROFILE_TERMS)
         return cls(terms[heaviest], centroid[heaviest])
 
@@ -51,7 +52,7 @@ def by_text_and_links(store: Store, query: Query, examples: pa.Table) -> tuple[p
     seeds = pa.concat_tables([matches, examples])
     if not len(seeds):
         return seeds, scores
-    profile = Profile.of(seeds, np.append(_feedback(scores), _shares(np.ones(len(examples)))), store.rarity)
+    profile = Profile.of(seeds, np.append(_feedback(scores), _shares(np.ones(len(examples)))), store.lexicon)
     best_words, best_profile = scores.max(initial=1e-9), profile.match(seeds).max(initial=1e-9)
     found, _ = store.top(
         lambda pages: profile.match(pages) / best_profile + query.bm25(pages) / best_words / 2, _CANDIDATES
@@ -59,13 +60,13 @@ def by_text_and_links(store: Store, query: Query, examples: pa.Table) -> tuple[p
     pages = store.pages(np.union1d(found["page_id"].to_numpy(), seeds["page_id"].to_numpy()))
     links = link_matrix(pages["page_id"], store.links_from(pages["page_id"].to_numpy()))
     is_example = np.isin(pages["page_id"].to_numpy(), examples["page_id"].to_numpy())
-    return pages, _refine(pages, links, query, is_example / 1, store.rarity)
+    return pages, _refine(pages, links, query, is_example / 1, store.lexicon)
 
 
-def _refine(pages: pa.Table, links: csr_array, query: Query, is_example: Floats, rarity: Rarity) -> Floats:
+def _refine(pages: pa.Table, links: csr_array, query: Query, is_example: Floats, lexicon: Lexicon) -> Floats:
     terms, df = np.unique(flat(pages["terms"]), return_counts=True)
     terms = terms[(df > 1) & (terms >= 0)]
-    counts, idf = count_matrix(pages, terms), rarity.idf(terms)
+    counts, idf = count_matrix(pages, terms), lexicon.idf(terms)
     vectors, sharp = unit_vectors(counts, idf**SUBJECT_RARITY), unit_vectors(counts, idf)
     axes, strengths = latent_axes(vectors, _MAX_AXES)
     points = unit_rows(vectors @ (axes / np.sqrt(strengths)))

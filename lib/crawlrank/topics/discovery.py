@@ -9,8 +9,9 @@ from scipy.sparse import csr_array
 from crawlrank.arrays import Floats, Ints
 from crawlrank.graph.leiden import leiden
 from crawlrank.topics.latent import cosines, latent_axes, unit_rows
+from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.neighbours import neighbour_graph
-from crawlrank.topics.weights import SUBJECT_RARITY, Rarity, best, count_matrix, unit_vectors
+from crawlrank.topics.weights import SUBJECT_RARITY, best, count_matrix, unit_vectors
 
 NO_COMMUNITY = 0
 
@@ -32,13 +33,13 @@ class Space:
     axes: Floats
 
     @classmethod
-    def of(cls, pages: pa.Table, rarity: Rarity) -> "Space":
+    def of(cls, pages: pa.Table, lexicon: Lexicon) -> "Space":
         """Fit a space to pages in the order of their ids, which makes the first of them a fair sample."""
-        telling = (rarity.terms >= 0) & (rarity.df <= _MAX_SHARE_OF_PAGES * rarity.pages)
-        terms = rarity.terms[best(np.where(telling, rarity.df, 0.0), _MAX_TERMS)]
-        weights = rarity.idf(terms) ** SUBJECT_RARITY
+        telling = (lexicon.terms >= 0) & (lexicon.df <= _MAX_SHARE_OF_PAGES * lexicon.pages)
+        terms = lexicon.terms[best(np.where(telling, lexicon.df, 0.0), _MAX_TERMS)]
+        weights = lexicon.idf(terms) ** SUBJECT_RARITY
         fitted = unit_vectors(count_matrix(pages[:_FITTED_PAGES], terms), weights)
-        return cls(terms, weights, latent_axes(fitted, _scaled(len(pages), _MAX_AXES))[0])
+        return cls(terms, weights, latent_axes(fitted, _scaled(len(pages), 0.7, _MAX_AXES))[0])
 
     def place(self, pages: pa.Table) -> Floats:
         """Give a unit vector for each page, or zeros where its text tells nothing."""
@@ -79,7 +80,7 @@ def discover(points: Floats, links: csr_array, sizes: Ints, resolution: float) -
 
 def _edges(points: Floats, links: csr_array, sizes: Ints) -> csr_array:
     """Weigh a neighbour by its cosine², and a link by its ends' cosine⁴, or in full if either has no telling text."""
-    neighbours = neighbour_graph(points, _scaled(len(points), _MAX_NEIGHBOURS)).power(2)
+    neighbours = neighbour_graph(points, _scaled(len(points), 1.4, _MAX_NEIGHBOURS)).power(2)
     pairs = links.tocoo()
     placed = points.any(axis=1)
     likeness = np.where(placed[pairs.row] & placed[pairs.col], cosines(points, pairs.row, pairs.col) ** 4, 1)
@@ -87,6 +88,6 @@ def _edges(points: Floats, links: csr_array, sizes: Ints) -> csr_array:
     return csr_array(edges + edges.T)
 
 
-def _scaled(pages: int, most: int) -> int:
+def _scaled(pages: int, factor: float, most: int) -> int:
     """A larger crawl holds more subjects, and more pages on each."""
-    return min(max(round(0.7 * pages**0.5), 3), most)
+    return min(max(round(factor * pages**0.5), 3), most)

@@ -13,8 +13,8 @@ from crawlrank.settings.communities import Method
 from crawlrank.text.stems import Stemming
 from crawlrank.topics.baselines import by_hits, by_tfidf
 from crawlrank.topics.combined import Profile, by_text_and_links
-from crawlrank.topics.labels import readable_words
 from crawlrank.topics.links import authorities_and_hubs, link_matrix, rows_among
+from crawlrank.topics.phrases import readable
 from crawlrank.topics.query import Query
 from crawlrank.topics.store import Store
 from crawlrank.topics.topic_file import Topic
@@ -41,7 +41,7 @@ def rank_topic(store: Store, topic: Topic, method: Method, stemming: Stemming) -
     example_ids = {url: store.canonical(found.page_id) for url in topic.examples if (found := address(url))}
     examples = store.pages(np.array(list(example_ids.values()), np.int64))
     present = set(examples["page_id"].to_pylist())
-    candidates, scores = _METHODS[method](store, Query.of(topic.words, stemming, store.rarity), examples)
+    candidates, scores = _METHODS[method](store, Query.of(topic.words, stemming, store.lexicon), examples)
     rows = best(scores, MAX_PAGES)
     pages, scores = candidates.take(rows), scores[rows] / scores.max(initial=0)
 
@@ -57,7 +57,7 @@ def rank_topic(store: Store, topic: Topic, method: Method, stemming: Stemming) -
         "topic": topic.id,
         "words": topic.words,
         "size": size,
-        "terms": readable_words(core, Profile.of(core, scores[: len(core)], store.rarity).terms),
+        "terms": readable(store.lexicon.spell(Profile.of(core, scores[: len(core)], store.lexicon).terms), core),
         "links_inside": inside.nnz,
         "links_outside": len(cited.filter(cited["captured"])) - inside.nnz,
         "cited_sites": _most_cited(cited.filter(pc.is_valid(cited["site"])), "domain"),

@@ -12,8 +12,9 @@ from crawlrank.arrays import Floats, Ints
 from crawlrank.text.stems import DEFAULT_STEMMER, Stemming, stem_words, stemmer_for
 from crawlrank.text.stopwords import stop_words
 from crawlrank.text.words import words_of
+from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.vectors import term_keys
-from crawlrank.topics.weights import Rarity, count_matrix
+from crawlrank.topics.weights import count_matrix
 
 MAX_WORDS = 100
 
@@ -32,14 +33,14 @@ class Query:
     mean_length: float
 
     @classmethod
-    def of(cls, text: str, stemming: Stemming, rarity: Rarity) -> Self:
-        stopped = stop_words("en") | stop_words(rarity.langs[0] if rarity.langs else None)
+    def of(cls, text: str, stemming: Stemming, lexicon: Lexicon) -> Self:
+        stopped = stop_words("en") | stop_words(lexicon.langs[0] if lexicon.langs else None)
         said = [word for word in words_of(text) if word not in stopped]
         words = list(dict.fromkeys(said))[:MAX_WORDS]
-        stemmers = {DEFAULT_STEMMER, *map(stemmer_for, rarity.langs)}
-        terms = {stemmer: term_keys(stem_words(words, stemmer, stemming)) for stemmer in stemmers}
-        idf = np.min([rarity.idf(keys) for keys in terms.values()], axis=0)
-        return cls(terms, idf * [said.count(word) for word in words], rarity.mean_length)
+        stemmers = {DEFAULT_STEMMER, *map(stemmer_for, lexicon.langs)}
+        terms = {name: term_keys(pa.array(stem_words(words, name, stemming), pa.string())) for name in stemmers}
+        idf = np.min([lexicon.idf(keys) for keys in terms.values()], axis=0)
+        return cls(terms, idf * [said.count(word) for word in words], lexicon.mean_length)
 
     def counts(self, pages: pa.Table) -> csr_array:
         """Give the weighted count of each word in each page."""

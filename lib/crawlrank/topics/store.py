@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank.arrays import Floats, Ints
+from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.vectors import SCHEMA
-from crawlrank.topics.weights import Rarity, best
+from crawlrank.topics.weights import best
 
-VECTORS, LINKS, COPIES, RARITY = "vectors", "links", "copies", "rarity"
+VECTORS, LINKS, COPIES, LEXICON = "vectors", "links", "copies", "lexicon"
 """The kinds of file. There is one of the last, and one of each other for every partition of `pages`."""
 
 
@@ -32,14 +33,14 @@ class Store:
     vectors: list[pa.Table]
     links: list[pa.Table]
     copies: list[pa.Table]
-    rarity: Rarity
+    lexicon: Lexicon
 
     @classmethod
     def open(cls, files: Iterable[Mapped]) -> Self:
-        tables: dict[str, list[pa.Table]] = {VECTORS: [], LINKS: [], COPIES: [], RARITY: []}
+        tables: dict[str, list[pa.Table]] = {VECTORS: [], LINKS: [], COPIES: [], LEXICON: []}
         for file in files:
             tables[file.label.partition("-")[0]].append(file.map_table())
-        return cls(tables[VECTORS], tables[LINKS], tables[COPIES], Rarity.from_table(tables[RARITY][0]))
+        return cls(tables[VECTORS], tables[LINKS], tables[COPIES], Lexicon.from_table(tables[LEXICON][0]))
 
     def top(self, score: Callable[[pa.Table], Floats], limit: int) -> tuple[pa.Table, Floats]:
         """Give the pages with the highest positive scores, best first, and those scores."""

@@ -1,6 +1,5 @@
 """Page vectors as sparse matrices, weighted by how rare their terms are."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,45 +8,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from crawlrank.arrays import Floats, Ints, find
+from crawlrank.arrays import Floats, Ints
 
 SUBJECT_RARITY = 1 / 3
 """The power of IDF in vectors that are compared by subject. Full IDF would group pages by the names in them."""
-
-
-@dataclass(frozen=True)
-class Rarity:
-    """In how many of a corpus's page vectors, or of a sample's, each term stands."""
-
-    terms: Ints
-    """Sorted, and without the terms of a single page."""
-    df: Ints
-    pages: int
-    mean_length: float
-    langs: list[str]
-    """The pages' languages, commonest first."""
-
-    @classmethod
-    def of(cls, pages: pa.Table) -> "Rarity":
-        terms, df = np.unique(flat(pages["terms"]), return_counts=True)
-        langs, pages_in = np.unique(pages["lang"].to_numpy().astype(str), return_counts=True)
-        mean_length = pc.mean(pages["length"]).as_py() or 1.0
-        return cls(terms[df > 1], df[df > 1], len(pages), mean_length, langs[best(pages_in / 1, len(langs))].tolist())
-
-    @classmethod
-    def from_table(cls, table: pa.Table) -> "Rarity":
-        return cls(flat(table["terms"]), flat(table["df"]), **table.drop_columns(["terms", "df"]).to_pylist()[0])
-
-    def to_table(self) -> pa.Table:
-        return pa.table({name: [value] for name, value in vars(self).items()})
-
-    def idf(self, terms: Ints) -> Floats:
-        """BM25's `ln(1 + (N − df + 0.5) / (df + 0.5))`."""
-        rows, known = find(terms, self.terms)
-        df = np.ones(len(terms))
-        df[known] = self.df[rows[known]]
-        idf: Floats = np.log((max(self.pages, 1) + 1) / (df + 0.5))
-        return idf
 
 
 def flat(lists: pa.ChunkedArray) -> NDArray[Any]:
@@ -73,17 +37,6 @@ def unit_vectors(counts: csr_array, term_weights: Floats) -> csr_array:
     lengths = np.sqrt(squares @ np.ones(counts.shape[1], np.float32))
     values /= np.repeat(lengths, np.diff(counts.indptr))
     return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
-
-
-def spellings(pages: pa.Table, terms: Ints) -> list[str]:
-    """Give the word that most of these pages use for each term. Each must stand in one of them."""
-    keys = pc.list_flatten(pages["terms"])
-    used = pa.table({"term": keys, "word": pc.list_flatten(pages["words"])})
-    used = used.filter(pc.is_in(keys, pa.array(terms, pa.int64())))
-    tally = used.group_by(["term", "word"], use_threads=False).aggregate([([], "count_all")])
-    tally = tally.sort_by([("count_all", "ascending"), ("word", "descending")])
-    commonest = dict(zip(tally["term"].to_pylist(), tally["word"].to_pylist(), strict=True))
-    return [commonest[term] for term in terms.tolist()]
 
 
 def best(scores: Floats, limit: int) -> Ints:

@@ -1,0 +1,65 @@
+"""`crawlrank topic`."""
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crawlrank.cli.console import counted, say, show
+from crawlrank.cli.options import CorpusOption
+
+if TYPE_CHECKING:
+    from crawlrank.search.topics import Cited, TopicCommunity, TopicPage
+
+
+def topic(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="WORDS", help="A few words, URLs of example pages, or both.", show_default=False),
+    ],
+    corpus: CorpusOption,
+    limit: Annotated[int, typer.Option("--limit", metavar="N", help="Entries in each list, 1,000 at most.")] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show a topic's best pages, its authorities and hubs, and what they cite.
+
+    Example: crawlrank topic honey bees --corpus my-corpus
+    """
+    from crawlrank.corpus.reader import Corpus
+    from crawlrank.search.topics import TopicFinder
+
+    found = TopicFinder.open(Corpus.open(corpus)).find(" ".join(words), limit)
+    for url in found.missing_examples:
+        say(f"The example {url} is not a page of the corpus.")
+    if as_json:
+        print(json.dumps(found.model_dump(mode="json"), indent=2))
+    elif found.size:
+        _show(found)
+    else:
+        say(f"No page is about {found.topic!r}. `crawlrank search` also finds words that a page only mentions.")
+
+
+def _show(found: "TopicCommunity") -> None:
+    links = f"{counted(found.links_inside, 'link')} among them and {found.links_outside:,} to other pages"
+    show(f"{found.topic}: {counted(found.size, 'page')}, with {links}")
+    sections = {
+        "Profile": [", ".join(found.terms)] if found.terms else [],
+        "Best pages": _pages([page for page in found.pages if page.member], "score"),
+        "Authorities": _pages(found.authorities, "authority"),
+        "Hubs": _pages(found.hubs, "hub"),
+        "Most cited sites": [_cited(site.domain, site) for site in found.cited_sites],
+        "Most cited URLs": [_cited(url.url, url) for url in found.cited_urls],
+    }
+    for heading, lines in sections.items():
+        if lines:
+            show("\n  ".join([f"\n{heading}", *lines]))
+
+
+def _pages(pages: Sequence["TopicPage"], column: str) -> list[str]:
+    return [f"{getattr(page, column):.3f}  {page.url}  {page.title[:100]}" for page in pages]
+
+
+def _cited(name: str, cited: "Cited") -> str:
+    by = f"{counted(cited.citing_sites, 'other site')}, {counted(cited.citing_pages, 'page')}"
+    return f"{name}  ({by}{'' if cited.captured else '; not captured'})"

@@ -1,0 +1,64 @@
+"""What a corpus's page vectors, or a sample's, say of its terms: how rare each is, and how it is spelled."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.arrays import Floats, Ints, find
+from crawlrank.topics.vectors import term_keys
+from crawlrank.topics.weights import flat
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The terms of a single page are left out, and all taken to be equally rare."""
+
+    terms: Ints
+    """Sorted keys."""
+    df: Ints
+    words: pa.Array
+    pages: int
+    mean_length: float
+    langs: list[str]
+    """The pages' languages, commonest first."""
+
+    @classmethod
+    def of(cls, pages: pa.Table, spellings: Iterable[pa.RecordBatch]) -> Self:
+        """Count the pages' terms, and pick their words out of batches with a `term` and a `word` column."""
+        terms, df = np.unique(flat(pages["terms"]), return_counts=True)
+        terms, df = terms[df > 1], df[df > 1]
+        words = np.full(len(terms), "", object)
+        for batch in spellings:
+            rows, wanted = find(term_keys(batch["term"]), terms)
+            words[rows[wanted]] = batch["word"].filter(wanted).to_numpy(zero_copy_only=False)
+        langs = [lang for lang, _ in Counter(pages["lang"].to_pylist()).most_common()]
+        return cls(terms, df, pa.array(words, pa.string()), len(pages), pc.mean(pages["length"]).as_py() or 1.0, langs)
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> Self:
+        figures = table.select(["pages", "mean_length", "langs"]).to_pylist()[0]
+        return cls(flat(table["terms"]), flat(table["df"]), table["words"][0].values, **figures)
+
+    def to_table(self) -> pa.Table:
+        lists = {"terms": pa.array(self.terms), "df": pa.array(self.df), "words": self.words}
+        columns = {name: pa.ListArray.from_arrays([0, len(values)], values) for name, values in lists.items()}
+        return pa.table(columns | {"pages": [self.pages], "mean_length": [self.mean_length], "langs": [self.langs]})
+
+    def idf(self, terms: Ints) -> Floats:
+        """BM25's `ln(1 + (N − df + 0.5) / (df + 0.5))`."""
+        rows, known = find(terms, self.terms)
+        df = np.ones(len(terms))
+        df[known] = self.df[rows[known]]
+        idf: Floats = np.log((max(self.pages, 1) + 1) / (df + 0.5))
+        return idf
+
+    def spell(self, terms: Ints) -> list[str]:
+        """Give the words of those terms that it has."""
+        rows, known = find(terms, self.terms)
+        words: list[str] = self.words.take(rows[known]).to_pylist()
+        return words

@@ -1,0 +1,83 @@
+import pytest
+
+from crawlrank.text.stems import Stemming
+from crawlrank.topics.given import rank_topic
+from crawlrank.topics.topic_file import parse_topic
+from tests.topics.crawls import SUBJECTS, planted, store_of, subject_of, text_on
+
+METHODS = ["tfidf", "hits", "combined"]
+PAGES = planted()
+BEES = [url for url in PAGES if subject_of(url) == "bees"]
+STAR = "https://stars0.example/"
+LINKS = [
+    *((url, BEES[0]) for url in BEES[10:16]),
+    *((BEES[10], url) for url in BEES[1:4]),
+    *((url, STAR) for url in PAGES if url != STAR),
+    *((url, "https://weather.example/today") for url in BEES[:7]),
+]
+STORE = store_of(PAGES, LINKS)
+
+
+def rank(description, store=STORE, method="combined"):
+    return rank_topic(store, parse_topic(description), method, Stemming())
+
+
+def members(ranked):
+    return set(ranked.pages["url"].filter(ranked.pages["member"]).to_pylist())
+
+
+def highest(ranked, column):
+    return max(ranked.pages.to_pylist(), key=lambda row: row[column])["url"]
+
+
+def test_community_is_the_whole_subject_though_many_of_its_pages_lack_the_word():
+    assert members(rank("honey")) == set(BEES)
+    assert set(rank("honey", method="tfidf").pages["url"].to_pylist()) == {url for url in BEES if "honey" in PAGES[url]}
+
+
+def test_authority_is_on_the_subject_where_plain_hits_drifts_to_the_giant():
+    ranked = rank("honey bees")
+    assert (highest(ranked, "authority"), highest(ranked, "hub")) == (BEES[0], BEES[10])
+    assert highest(rank("honey bees", method="hits"), "score") == STAR
+
+
+def test_summary_counts_links_and_lists_what_members_cite_captured_or_not():
+    summary = rank("honey bees").summary
+    assert (summary["size"], summary["links_inside"], summary["links_outside"]) == (30, 9, 30)
+    assert set(summary["terms"]) <= set(SUBJECTS["bees"].split())
+    assert summary["cited_urls"][:2] == [
+        {"url": STAR, "captured": True, "citing_sites": 30, "citing_pages": 30},
+        {"url": "https://weather.example/today", "captured": False, "citing_sites": 7, "citing_pages": 7},
+    ]
+    assert [site["domain"] for site in summary["cited_sites"][:2]] == ["stars0.example", "weather.example"]
+
+
+def test_examples_alone_describe_a_topic_and_missing_ones_are_reported():
+    ranked = rank("http://www.bees3.example https://nowhere.example/ https://")
+    assert members(ranked) == set(BEES)
+    assert ranked.summary["missing_examples"] == ["https://nowhere.example/", "https://"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("words", ["zeppelin", "the of", "?!"])
+def test_topic_that_matches_nothing_has_a_summary_and_no_pages(method, words):
+    ranked = rank(words, method=method)
+    assert (ranked.summary["topic"], ranked.summary["size"], len(ranked.pages)) == (words, 0, 0)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_partitions_change_nothing(method):
+    whole, split = (rank("honey oven", store, method) for store in (STORE, store_of(PAGES, LINKS, partitions=64)))
+    assert whole.summary == split.summary
+    assert whole.pages.equals(split.pages)
+
+
+def test_word_meets_each_page_as_that_language_stems_it():
+    german = {"text": "Die Zeitung berichtet über Wahlen", "lang": "de"}
+    store = store_of({"https://de.example/": german, "https://en.example/": text_on("bees", 0)})
+    assert members(rank("Zeitungen", store)) == {"https://de.example/"}
+
+
+@pytest.mark.parametrize("text", ["honey", "1984"])
+def test_only_page_is_its_topic(text):
+    assert members(rank(text, store_of({"https://a.example/": text}))) == {"https://a.example/"}

@@ -1,0 +1,28 @@
+import pyarrow as pa
+
+from crawlrank.topics.vectors import MAX_TERMS, term_keys
+from tests.topics.crawls import store_of
+
+
+def counts(page, *terms):
+    [row] = store_of({"https://a.example/": page}).vectors[0].to_pylist()
+    found = dict(zip(row["terms"], row["counts"], strict=True))
+    return [found.get(key) for key in term_keys(pa.array(terms)).tolist()], row
+
+
+def test_title_and_opening_weigh_most_and_function_words_nothing():
+    text = " ".join(["honey", *["the"] * 60, "wax", *["of"] * 100, "comb", "combs", "bee"])
+    found, row = counts({"title": "Bees", "text": text}, "bee", "honey", "wax", "comb", "the")
+    assert found == [12 + 1, 6, 3, 2, None]
+    assert row["length"] == 24
+
+
+def test_function_word_of_another_language_is_a_subject():
+    assert counts({"text": "war", "lang": "en"}, "war")[0] == [6]
+    assert counts({"text": "war", "lang": "de"}, "war")[0] == [None]
+
+
+def test_long_page_keeps_its_heaviest_terms_and_then_its_earliest():
+    found, row = counts(" ".join([*(f"w{i}" for i in range(1000)), "last", "last"]), "last", "w298", "w299")
+    assert found == [2, 1, None]
+    assert len(row["terms"]) == MAX_TERMS
