@@ -22,7 +22,7 @@ from crawlrank.settings.terms import IdfSettings
 from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.stages.stage import Built, Context
 
-TERMS_PER_TASK = 2_000_000
+TERMS_PER_TASK = 1_000_000
 
 _SPELLINGS = Stream(
     "spellings",
