@@ -10,19 +10,23 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from crawlrank.page.heading import Heading
 from crawlrank.page.roles import Role, role_of
-from crawlrank.page.tree import ancestors, is_removed
+from crawlrank.page.tree import Tree, ancestors, is_removed
 
 # Shares of a region's text that are anchor text.
 _LINKED_SUSPECT = 0.5
 _LINKED_MARGIN = 0.3
 # Lengths of prose, in characters.
+_PUNCTUATION = 3
 _LONGEST_LABELS = 40
 _LONGEST_NOTICE = 200
 _LONGEST_FOOTER = 1_000
-# Weighing nested regions takes quadratic time.
-_MAX_ACQUITTALS = 300
+# Weighing nested regions that all stay takes quadratic time, so the larger the page, the sooner it ends.
+_WEIGHING_BYTES = 60_000_000
 
+# White space, marks, and the bytes that continue a character in UTF-8.
+_UNCOUNTED = b" \t\n\r\0" + bytes(range(0x80, 0xC0))
 _TEXT_ROLES = (Role.MAIN, Role.CONTENT, Role.SECTION)
 _ASKS_CONSENT = re.compile(r"\b(?:accept|agree|consent|uses? cookies|got it|akzept|acept|accett|соглас|приня)", re.I)
 
@@ -41,8 +45,7 @@ class Weight(NamedTuple):
 
 def text_length(node: LexborNode) -> int:
     """Count the characters below `node`, less white space and line marks."""
-    text = node.text_lexbor()
-    return len(text) - text.count(" ") - text.count("\n") - text.count("\0") - text.count("\t")
+    return len(node.text_lexbor().encode().translate(None, _UNCOUNTED))
 
 
 def links_in(node: LexborNode) -> list[int]:
@@ -52,16 +55,16 @@ def links_in(node: LexborNode) -> list[int]:
 class Furniture:
     """Takes furniture out of one page, and remembers how much went and which links it held."""
 
-    def __init__(self, body: LexborNode, anchor_lengths: Mapping[int, int]) -> None:
+    def __init__(self, tree: Tree, anchor_lengths: Mapping[int, int]) -> None:
         self.links: set[int] = set()
         self.length = 0
-        self._body = body
+        self._tree = tree
         self._anchor_lengths = anchor_lengths
 
     @cached_property
     def page_prose(self) -> int:
         """The text of the whole page that is not in links, furniture included."""
-        return max(text_length(self._body) + self.length - sum(self._anchor_lengths.values()), 0)
+        return max(text_length(self._tree.body) + self.length - sum(self._anchor_lengths.values()), 0)
 
     def weigh(self, node: LexborNode) -> Weight:
         links = links_in(node)
@@ -72,24 +75,30 @@ class Furniture:
         self.length += weight.length
         node.decompose()
 
-    def remove_named(self, regions: Iterable[LexborNode], heading: LexborNode | None) -> list[tuple[LexborNode, Role]]:
+    def remove_named(self, regions: Iterable[LexborNode], heading: Heading | None) -> list[tuple[LexborNode, Role]]:
         """Remove the regions whose role and weight agree, and give those that may be the main part."""
-        spared = {outer.mem_id for outer in ancestors(heading)} if heading else set()
+        around_heading = {outer.mem_id for outer in ancestors(heading.node)} if heading else set()
         texts: dict[int, tuple[LexborNode, Role]] = {}
-        acquittals = 0
+        acquittals_left = _WEIGHING_BYTES // (len(self._tree.source) + 1) + 1
         for node in regions:
-            if node.parent is None or (role := role_of(node)) is None:
+            if is_removed(node) or (role := role_of(node)) is None:
                 continue
             if role in _TEXT_ROLES:
                 texts[node.mem_id] = node, role
-            elif node.mem_id not in spared and acquittals < _MAX_ACQUITTALS:
-                if role is Role.MARGIN and any(outer.mem_id in texts for outer in ancestors(node)):
-                    role = Role.SUSPECT
-                weight = self.weigh(node)
-                if self._is_furniture(node, role, weight) and not _holds_main(node, weight):
-                    self.remove(node, weight)
-                else:
-                    acquittals += 1
+                continue
+            if role is Role.MARGIN and any(outer.mem_id in texts for outer in ancestors(node)):
+                role = Role.SUSPECT
+            own_line = heading.line if heading and node.mem_id in around_heading else ""
+            if not acquittals_left or (own_line and role not in (Role.MARGIN, Role.FURNITURE)):
+                continue
+            weight = self.weigh(node)
+            # The heading itself is put back later, but words beside it are a subtitle or a lead.
+            if own_line and (weight.prose > len(own_line) + _PUNCTUATION * len(weight.links) or not weight.links):
+                continue
+            if self._is_furniture(node, role, weight) and not _holds_main(node, weight):
+                self.remove(node, weight)
+            else:
+                acquittals_left -= 1
         return [(node, role) for node, role in texts.values() if role is not Role.SECTION and not is_removed(node)]
 
     def _is_furniture(self, node: LexborNode, role: Role, weight: Weight) -> bool:

@@ -20,14 +20,17 @@ class Heading(NamedTuple):
 
 
 def own_heading(tree: Tree, title: str) -> Heading | None:
-    """Prefer an h1 outside the site's header, then one that the title repeats. A link to the home page is a logo."""
+    """Prefer an h1 outside the site's header, then one that the title repeats."""
     headings = []
+    title = title.lower()
     for node in [node for node in tree.headings if node.tag == "h1"][:_MAX_CANDIDATES]:
         line = tidy(without_marks(node.text_lexbor()[: 10 * MAX_HEADING_LENGTH]))
-        if 0 < len(line) <= MAX_HEADING_LENGTH and not _is_logo(node):
+        # Titles mostly run "Page - Site".
+        names_site = title.endswith(f" {line.lower()}") and _is_in_margin(node)
+        if 0 < len(line) <= MAX_HEADING_LENGTH and not names_site and not _is_logo(node):
             headings.append(Heading(node, line))
     if len(headings) > 1:
-        headings.sort(key=lambda heading: (_is_in_margin(heading.node), heading.line.lower() not in title.lower()))
+        headings.sort(key=lambda heading: (_is_in_margin(heading.node), heading.line.lower() not in title))
     return headings[0] if headings else None
 
 

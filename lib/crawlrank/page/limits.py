@@ -17,11 +17,13 @@ MAX_LINES = 1_000_000
 MAX_DEPTH = 2_000
 MAX_TAG_ATTRIBUTES = 1_000
 MAX_PAGE_ATTRIBUTES = 1_000_000
+MAX_NAMES = 20_000
 MAX_COPIES = 3_000_000
 
 _HARMLESS_TAGS = 20_000
 _HARMLESS_BYTES = 512_000
 _HARMLESS_TAG_BYTES = 8_000
+_MERGED_WEIGHT = 100
 
 _ATTRIBUTE = re.compile(rb"""[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+""")
 _NAME_AND_ATTRIBUTES = rb"([a-zA-Z][^\s/>]*+)((?:[\s/]++|" + _ATTRIBUTE.pattern + rb")*+)>?"
@@ -32,7 +34,10 @@ _TOKEN = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 # An element that holds only text and has few attributes costs nothing. Two passes leave a fraction to inspect.
-_LEAF = re.compile(rb"""<(\w++)(?:\s++[\w:-]++=(?:"[^"<]{0,999}+"|'[^'<]{0,999}+'|\w++)){0,5}+>[^<]*+</\1>""")
+_LEAF = re.compile(
+    rb"<(a|span|td|li|p|code|b|i|em|strong|font|div|option|th|dt|dd)"
+    rb"""(?:\s(?:class|href|id|style|title|align|value|size)=(?:"[^"<]{0,999}+"|'[^'<]{0,999}+'|\w++)){0,4}+>[^<]*+</\1>"""
+)
 _STYLED = re.compile(rb"<(?:b|big|body|code|em|font|html|i|nobr|s|small|strike|strong|tt|u)[\s/][^<>]*", re.IGNORECASE)
 _KEPT_TAGS = frozenset(b"a area base frame meta title".split())
 _KEPT_ATTRIBUTE = re.compile(rb"(?:href|src|rel|alt|name|content|http-equiv)\s*=", re.IGNORECASE)
@@ -40,9 +45,12 @@ _KEPT_ATTRIBUTE = re.compile(rb"(?:href|src|rel|alt|name|content|http-equiv)\s*=
 
 def bounded_text(text: str, trimmed: Trimmed) -> str:
     """Cut text that has too many lines."""
-    if len(text) > 2 * MAX_LINES and (excess := next(islice(re.finditer(r"\r\n?|\n", text), MAX_LINES, None), None)):
+    if len(text) <= MAX_LINES:
+        return text
+    last_end = next(islice(re.finditer(r"\r\n?|\n", text), MAX_LINES - 1, None), None)
+    if last_end and last_end.end() < len(text):
         trimmed.append(("too_many_lines", f"Only the first {MAX_LINES:,} lines were read."))
-        return text[: excess.start()]
+        return text[: last_end.start()]
     return text
 
 
@@ -63,44 +71,43 @@ def _is_harmless(html: bytes, tags: int) -> bool:
         return False
     for offset in range(_HARMLESS_TAG_BYTES, len(html), _HARMLESS_TAG_BYTES):
         tag = _TAG.match(html, max(html.rfind(b"<", 0, offset), 0))
-        if (
-            tag
-            and len(tag[2]) > _HARMLESS_TAG_BYTES
-            and (tag[1].lower() in FORMATTING or _count_attributes(tag[2]) > MAX_TAG_ATTRIBUTES)
+        name, rest = tag.groups() if tag else (b"", b"")
+        if len(rest) > _HARMLESS_TAG_BYTES and (
+            name.lower() in FORMATTING or _attribute_names(rest)[MAX_TAG_ATTRIBUTES:]
         ):
             return False
-    return tags * tags < 4 * MAX_COPIES or len(set(_STYLED.findall(html))) * tags < MAX_COPIES
+    return tags * tags < 2 * MAX_COPIES or len(set(_STYLED.findall(html))) * tags < MAX_COPIES
 
 
 def _first_excess(html: bytes, tags: int) -> tuple[str, str] | None:
     nesting, formatting = Nesting(), Formatting()
+    names: set[bytes] = set()
     attributes = 0
     for token in _TOKEN.finditer(_LEAF.sub(b"", _LEAF.sub(b"", html))):
         _, closing, name, rest = token.groups()
         if not name:
             continue
-        name = name.lower()
+        names.add(name := name.lower())
         if rest:
-            count = _count_attributes(rest)
-            # Every <html> and <body> adds its attributes to the same element, so each counts as a full tag.
-            attributes += MAX_TAG_ATTRIBUTES * count if name in (b"html", b"body") else count
-            if count > MAX_TAG_ATTRIBUTES or attributes > MAX_PAGE_ATTRIBUTES:
+            names.update(found := _attribute_names(rest))
+            # Every <html> and <body> adds its attributes to the same element, so theirs weigh more.
+            attributes += len(found) * (_MERGED_WEIGHT if name in (b"html", b"body") else 1)
+            if len(found) > MAX_TAG_ATTRIBUTES or attributes > MAX_PAGE_ATTRIBUTES:
                 return "too_many_attributes", "A tag or the page has too many attributes"
+        if len(names) > MAX_NAMES:
+            return "too_many_tags", f"Tags and attributes have over {MAX_NAMES:,} different names"
         if closing:
             nesting.close(name)
         elif nesting.open(name, rest) > MAX_DEPTH:
             return "too_deep", f"Elements nest more than {MAX_DEPTH:,} deep"
-        if name in FORMATTING:
-            formatting.note(name, None if closing else rest)
-        elif formatting.unclosed * tags > MAX_COPIES:
+        if name in FORMATTING and formatting.note(name, None if closing else rest) * tags > MAX_COPIES:
             return "too_deep", "Too many formatting elements are never closed"
     return None
 
 
-def _count_attributes(attributes: bytes) -> int:
-    if len(attributes) < MAX_TAG_ATTRIBUTES:
-        return len(_ATTRIBUTE.findall(attributes))
-    return sum(1 for _ in islice(_ATTRIBUTE.finditer(attributes), MAX_TAG_ATTRIBUTES + 1))
+def _attribute_names(attributes: bytes) -> list[bytes]:
+    """List a tag's attributes, up to the first one past the limit."""
+    return [found[0].partition(b"=")[0] for found in islice(_ATTRIBUTE.finditer(attributes), MAX_TAG_ATTRIBUTES + 1)]
 
 
 def _flattened(token: re.Match[bytes]) -> bytes:

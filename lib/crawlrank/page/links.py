@@ -49,7 +49,7 @@ def gather_links(
             nofollow[row] &= unendorsed
             navigation[row] &= element in in_navigation
             if anchor != anchors[row]:
-                anchors[row] = _joined(anchors[row], anchor)
+                anchors[row] = join_anchors(anchors[row], anchor)
         elif page_id != own_id:
             if len(row_of) == MAX_LINKS:
                 trimmed.append(("too_many_links", f"Only the first {MAX_LINKS:,} link targets were kept."))
@@ -65,7 +65,7 @@ def gather_links(
     return links
 
 
-def _joined(known: str, anchor: str) -> str:
+def join_anchors(known: str, anchor: str) -> str:
     if not known or not anchor:
         return known or anchor
     if len(known) + len(_JOINER) + len(anchor) > MAX_ANCHOR_LENGTH or anchor in known.split(_JOINER):

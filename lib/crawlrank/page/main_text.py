@@ -10,9 +10,9 @@ from crawlrank.page.heading import Heading, own_heading, with_heading
 from crawlrank.page.link_bars import remove_link_bars
 from crawlrank.page.mentions import Mentions
 from crawlrank.page.render import Text, mark_lines, render
-from crawlrank.page.roles import Role
+from crawlrank.page.roles import Role, role_of
 from crawlrank.page.strip import strip_code
-from crawlrank.page.tree import Tree, ancestors, neighbours, parse_tree
+from crawlrank.page.tree import Tree, ancestors, is_removed, neighbours, parse_tree
 
 # How much text may lie outside the main part, furniture aside, for each character inside it.
 _OUTSIDE_DECLARED = 4.0
@@ -20,16 +20,16 @@ _OUTSIDE_NAMED = 0.25
 _MAX_CANDIDATES = 3
 # A page that is left with headings alone, having lost this many characters, was a list of links.
 _MIN_LINK_LIST = 200
-_FRAMING_CELLS = 6
+_FRAMING_CELLS = 12
 _COPYRIGHT = re.compile(r"(?:©|copyright (?:©|\(c\)|\d{4})).{0,150}|.{0,150}all rights reserved\.?", re.IGNORECASE)
 
 
 def main_text(tree: Tree, mentions: Mentions, title: str) -> tuple[Text, set[int]]:
     """Give the text of a marked tree, and the identities of the links that lie outside that text."""
     heading = own_heading(tree, title)
-    furniture = Furniture(tree.body, mentions.anchor_lengths)
+    furniture = Furniture(tree, mentions.anchor_lengths)
     regions = (*tree.regions, *_framing(tree))
-    top = _main_part(furniture.remove_named(regions, heading.node if heading else None), heading)
+    top = _main_part(furniture.remove_named(regions, heading), heading)
     if top is None:
         remove_link_bars(tree, furniture, mentions)
         text = _without_copyright(render(tree, tree.body))
@@ -43,8 +43,8 @@ def main_text(tree: Tree, mentions: Mentions, title: str) -> tuple[Text, set[int
 
 
 def _framing(tree: Tree) -> list[LexborNode]:
-    """List the few cells and paragraphs that may frame the page. A cell named "header" heads a column instead."""
-    cells = [node for node in tree.cells[:_FRAMING_CELLS] if "head" not in (node.attributes.get("class") or "").lower()]
+    """List the few cells and paragraphs that may frame the page. A cell without links may head a column of data."""
+    cells = [node for node in tree.cells[:_FRAMING_CELLS] if role_of(node) and len(links_in(node)) > 1]
     return [*cells, *(node for node in (*tree.blocks[:2], *tree.blocks[-2:]) if node.tag == "p")]
 
 
@@ -56,7 +56,7 @@ def _main_part(candidates: list[tuple[LexborNode, Role]], heading: Heading | Non
     named = [node for node, role in candidates if role is Role.CONTENT]
     # Several posts or comments may bear one name, and the longest of them is not the page.
     names = Counter(map(_name, named))
-    around = {outer.mem_id for outer in ancestors(heading.node)} if heading else None
+    around = {outer.mem_id for outer in ancestors(heading.node)} if heading and not is_removed(heading.node) else None
     named = [node for node in named if names[_name(node)] == 1 and (around is None or node.mem_id in around)]
     return next((node for node in reversed(named[:_MAX_CANDIDATES]) if _outweighs(node, _OUTSIDE_NAMED)), None)
 

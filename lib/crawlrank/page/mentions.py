@@ -33,14 +33,17 @@ def take_mentions(tree: Tree) -> Mentions:
     """Read the links of a marked tree. Permalink signs and skip links leave the tree, as no part of its text."""
     mentions, lengths = found = Mentions([], {})
     alt_texts = _alt_texts(tree.images)
+    # Links can nest by way of tables, and each would then read the same text again.
+    unread = 4 * len(tree.source)
     for node in tree.links:
         attributes = node.attributes
         if "href" not in attributes:
             continue
         element = node.mem_id
         href, hash_sign, _ = (attributes["href"] or "").partition("#")
-        anchor = node.text_lexbor().strip()
+        anchor = node.text_lexbor().strip() if unread > 0 else ""
         if len(anchor) > MAX_ANCHOR_LENGTH or "  " in anchor or not anchor.isprintable():
+            unread -= len(anchor)
             anchor = anchor if anchor in _PERMALINK_SIGNS else _anchor_text(anchor)
         if hash_sign and (anchor in _PERMALINK_SIGNS or (not href and _SKIP_LINK.fullmatch(anchor))):
             node.decompose()

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlrank.page.dates import parse_date
 from crawlrank.page.tidy import tidy
-from crawlrank.page.tree import Tree
+from crawlrank.page.tree import Tree, ancestors
 
 _DESCRIPTION = ("description", "og:description", "twitter:description", "dc.description")
 _KEYWORDS = ("keywords", "news_keywords", "dc.subject")
@@ -21,9 +21,7 @@ _MODIFIED = (
     "last-modified",
 )
 _LINKED_DATE = re.compile(r'"(datePublished|dateModified)"\s*:\s*"([^"]{8,40})"')
-_REFRESH = re.compile(
-    r"""\s*(\d{1,9}|(?=\.))[\d.]*+\s*+[;,]?\s*+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))""", re.I | re.S
-)
+_REFRESH = re.compile(r"""\s*[\d.]++\s*+[;,]?\s*+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))""", re.I | re.S)
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 
 
@@ -38,7 +36,6 @@ class Metadata:
     robots: str = ""
     base: str | None = None
     refresh_href: str = ""
-    refresh_seconds: int = 0
 
 
 def read_metadata(tree: Tree) -> Metadata:
@@ -65,14 +62,13 @@ def read_metadata(tree: Tree) -> Metadata:
         modified_at=_first_date(stated, _MODIFIED),
         robots=",".join(robots),
         base=stated.get("<base>"),
-        refresh_href=(refresh[2] or refresh[3] or refresh[4] or "").strip() if refresh else "",
-        refresh_seconds=int(refresh[1] or 0) if refresh else 0,
+        refresh_href=(refresh[1] or refresh[2] or refresh[3] or "").strip() if refresh else "",
     )
 
 
 def robots_directives(meta: str, header: str | None) -> set[str]:
     """Gather the directives of meta tags and of X-Robots-Tag, less those that follow the name of one crawler."""
-    directives = set(meta.lower().replace(",", " ").replace(";", " ").split())
+    directives = set(" ".join(part for part in re.split("[,;]", meta.lower()) if ":" not in part).split())
     for line in (header or "").lower().splitlines():
         for part in line.split(","):
             name, colon, _ = part.partition(":")
@@ -92,7 +88,7 @@ def _statement(node: LexborNode) -> tuple[str, str]:
         return "<base>", attributes.get("href") or ""
     if tag == "time":
         return _time_name(attributes), attributes.get("datetime") or ""
-    return "<title>", "" if _in_drawing(node) else node.text_lexbor()
+    return "<title>", "" if any(outer.tag == "svg" for outer in ancestors(node)) else node.text_lexbor()
 
 
 def _time_name(attributes: dict[str, str | None]) -> str:
@@ -100,11 +96,6 @@ def _time_name(attributes: dict[str, str | None]) -> str:
     if "pubdate" in attributes or "published" in classes or "dt-published" in classes:
         return "pubdate"
     return (attributes.get("itemprop") or "").lower()
-
-
-def _in_drawing(title: LexborNode) -> bool:
-    parent = title.parent
-    return parent is not None and parent.tag in ("svg", "g", "symbol", "defs", "path", "circle", "rect", "use", "math")
 
 
 def _first(stated: dict[str, str], names: tuple[str, ...]) -> str:

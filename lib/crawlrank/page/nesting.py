@@ -54,17 +54,18 @@ class Formatting:
     """The size of the unclosed formatting elements. The parser remembers three of a kind at most, and one link."""
 
     def __init__(self) -> None:
-        self.unclosed = 0
+        self._size = 0
         self._open: dict[bytes, list[bytes]] = {name: [] for name in FORMATTING}
         self._alike: Counter[tuple[bytes, bytes]] = Counter()
 
-    def note(self, name: bytes, attributes: bytes | None) -> None:
-        """Take in a start tag, or an end tag if `attributes` is None."""
+    def note(self, name: bytes, attributes: bytes | None) -> int:
+        """Take in a start tag, or an end tag if `attributes` is None, and give the new size."""
         if (attributes is None or name == b"a") and self._open[name]:
             closed = self._open[name].pop()
             self._alike[name, closed] -= 1
-            self.unclosed -= 1 + len(closed) // _ELEMENT_BYTES
+            self._size -= 1 + len(closed) // _ELEMENT_BYTES
         if attributes is not None and self._alike[name, attributes] < 3:
             self._open[name].append(attributes)
             self._alike[name, attributes] += 1
-            self.unclosed += 1 + len(attributes) // _ELEMENT_BYTES
+            self._size += 1 + len(attributes) // _ELEMENT_BYTES
+        return self._size

@@ -39,7 +39,9 @@ def page_key(host: str, port: str, path_and_query: str) -> str:
         path = _unescape(path, _PATH_DELIMITERS)
     if ";" in path or "(" in path:
         path = _PATH_SESSION.sub("", path)
-    query = query and _telling_parameters(_unescape(query, _QUERY_DELIMITERS).replace("%20", "+"))
+    if "%" in query:
+        query = _unescape(query, _QUERY_DELIMITERS).replace("%20", "+")
+    query = query and _telling_parameters(query)
     return f"{without_www(host)}{port and ':'}{port}{path}{query and '?'}{query}"
 
 

@@ -11,13 +11,13 @@ from crawlrank.page.language import language_of
 from crawlrank.page.limits import Trimmed, bounded_markup, bounded_text
 from crawlrank.page.links import Links, gather_links
 from crawlrank.page.main_text import main_text
-from crawlrank.page.strip import strip_code
 from crawlrank.page.mentions import take_mentions
 from crawlrank.page.metadata import Metadata, read_metadata, robots_directives
 from crawlrank.page.render import mark_lines, plain_text
+from crawlrank.page.strip import strip_code
 from crawlrank.page.tidy import shorten
 from crawlrank.page.tree import Tree, parse_tree
-from crawlrank.page.urls import Address, address, resolve
+from crawlrank.page.urls import address, resolve
 
 MAX_TITLE_LENGTH = 1_000
 MAX_FIELD_LENGTH = 10_000
@@ -30,7 +30,7 @@ _FRAME = re.compile(rb"<frame(\s[^<>]*)>", re.IGNORECASE)
 class Page:
     """`text` has one block a line, and `heading_lines` counts those lines from 0.
 
-    `refresh` is where the page sends its reader at once. `trimmed` has a kind and a sentence for each limit it hit.
+    `trimmed` has a kind and a sentence for each limit it hit.
     """
 
     title: str
@@ -45,7 +45,6 @@ class Page:
     noindex: bool
     base: str | None
     links: Links
-    refresh: Address | None
     trimmed: Trimmed
 
 
@@ -62,9 +61,10 @@ def parse_page(
     own = address(url)
     _, source = html_to_unicode(content_type, body, url=own.url if own else None)
     trimmed: Trimmed = []
-    metadata, links, refresh = Metadata(), Links(), None
+    source = bounded_text(source, trimmed)
+    metadata, links = Metadata(), Links()
     if kind == "text":
-        content = plain_text(bounded_text(source, trimmed))
+        content = plain_text(source)
     else:
         tree = _tree_of(bounded_markup(source.encode(errors="ignore"), trimmed), trimmed)
         metadata = read_metadata(tree)
@@ -76,32 +76,36 @@ def parse_page(
             base = (metadata.base and resolve(own.url, metadata.base)) or own
             if metadata.refresh_href:
                 mentions.outward.append((0, metadata.refresh_href, "", False))
-                refresh = resolve(base.url, metadata.refresh_href) if metadata.refresh_seconds == 0 else None
             links = gather_links(mentions.outward, base, own.page_id, navigation, trimmed)
     robots = robots_directives(metadata.robots, robots_header)
     if "nofollow" in robots:
         links.nofollow[:] = [True] * len(links)
     text = "\n".join(content.lines)
     return Page(
-        title=shorten(metadata.title, MAX_TITLE_LENGTH),
+        title=_bounded("title", metadata.title, MAX_TITLE_LENGTH, trimmed),
         text=text,
         heading_lines=content.heading_lines,
         heading_levels=content.heading_levels,
-        keywords=shorten(metadata.keywords, MAX_FIELD_LENGTH),
-        description=shorten(metadata.description, MAX_FIELD_LENGTH),
+        keywords=_bounded("keywords", metadata.keywords, MAX_FIELD_LENGTH, trimmed),
+        description=_bounded("description", metadata.description, MAX_FIELD_LENGTH, trimmed),
         lang=language_of(text, *metadata.languages, language_header),
         published_at=metadata.published_at,
         modified_at=metadata.modified_at,
         noindex="noindex" in robots,
         base=metadata.base,
         links=links,
-        refresh=refresh if refresh and own and refresh.page_id != own.page_id else None,
         trimmed=trimmed,
     )
 
 
+def _bounded(field: str, line: str, limit: int, trimmed: Trimmed) -> str:
+    if len(line) > limit:
+        trimmed.append(("field_too_long", f"Only the first {limit:,} characters of the {field} were kept."))
+    return shorten(line, limit)
+
+
 def _tree_of(html: bytes, trimmed: Trimmed) -> Tree:
-    # Links that touch are two words to a reader, whom a style sheet shows them apart.
+    # Links that touch are separate words, which only a style sheet sets apart.
     tree = parse_tree(html.replace(b"</a><a ", b"</a> <a "))
     if tree.body.tag == "body":
         return tree

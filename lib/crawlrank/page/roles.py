@@ -45,9 +45,10 @@ _BOX = "(?:wrap|wrapper|container|area|box|bar|block|inner|outer|links|left|righ
 _CONTENT = re.compile(
     rf"(?:site|page|main|primary|the)?content{_BOX}|main(?:body|column)?|(?:article|entry|post)(?:content|body)"
 )
-_SECTION = re.compile(r"section|sect|chapter|article|post|h?entry|footnotes?|admonition")
+_SECTION = re.compile(r"section|sect|chapter|preface|appendix|article|post|h?entry|footnote(?:s|list)?|admonition")
 _FURNITURE = re.compile(
-    rf"{_WHERE}(?:footer|foot|navbar|navheader|navfooter|breadcrumbs?|pagination|pager){_BOX}|ft|copyright|sitesub|contentsub|catlinks"
+    rf"{_WHERE}(?:footer|foot|navbar|navheader|navfooter|breadcrumbs?|pagination|pager){_BOX}"
+    r"|ft|copyright|sitesub|contentsub|catlinks"
     r"|[a-z]{0,6}?(?:cookies?|consent|gdpr)(?:banner|bar|notice|consent|popup|modal|dialog|message|warning|law|notif).*"
     r"|onetrust.*|cybotcookiebot.*|cc(?:window|banner)|skip(?:links?|nav|tocontent)|sronly|visuallyhidden"
     r"|ads?|advert|advertisement|adsbygoogle|adslot|tagline|logo|(?:social)?shar(?:e|ing)(?:buttons|bar|links|tools)"
@@ -55,9 +56,12 @@ _FURNITURE = re.compile(
 _MARGIN = re.compile(rf"{_WHERE}(?:header|masthead|sidebar|aside|banner){_BOX}|hd|topbar")
 # Parts of names.
 _SUSPECT = re.compile(
-    r"nav(?![ay])|menu|sidebar|foot(?!note|ball)|header|breadcrumb|toolbar|related|share|sharing|social|widget|blogroll|promo"
-    r"|sponsor|noprint|newsletter|login|pagination|tagcloud|lang(?:uages?|s)?\b|\b(?:top|bottom|head|path|tags)\b"
+    r"nav(?![ay])|menu|sidebar|foot(?!note|ball)|header|breadcrumb|toolbar|related|share|sharing|social"
+    r"|widget|blogroll|promo|sponsor|noprint|newsletter|login|pagination|tagcloud"
+    r"|lang(?:uages?|s)?\b|\b(?:top|bottom|head|path|tags)\b"
 )
+# Classes like "has-sidebar" tell of a layout, and not of what the element is.
+_STATE = re.compile(r"(?<!\S)(?:has|with|without|no|is)[-_]\S*")
 _NOT_SHOWN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NOT_LETTERS = re.compile(r"[-_\d]+")
 _MAX_NAME_LENGTH = 200
@@ -83,12 +87,13 @@ def role_of(node: LexborNode) -> Role | None:
 
 @lru_cache(1 << 14)
 def _role_by_class(tag: str, classes: str) -> Role | None:
-    words = _NOT_LETTERS.sub("", classes.lower()).split()
+    classes = _STATE.sub("", classes.lower())
+    words = _NOT_LETTERS.sub("", classes).split()
     is_section = any(map(_SECTION.fullmatch, words))
     if tag == "aside" and is_section:
         return Role.SECTION
     # A post's classes list its tags and categories, which may be any word.
-    named = _role_by_words(words, "" if is_section else classes.lower())
+    named = _role_by_words(words, "" if is_section else classes)
     if tag in _OF_TAG and (named is not Role.FURNITURE or tag == "main"):
         return _OF_TAG[tag]
     return named or (Role.SECTION if is_section or tag == "section" else None)

@@ -5,6 +5,8 @@ import re
 # Ends a line. The HTML parser never leaves a NUL in text, so no page can hold one of its own.
 BREAK = "\0"
 
+# A list of words takes twenty times the memory of their text, so a longer line is tidied in halves.
+_PIECE_LENGTH = 1 << 20
 _SPACES = re.compile("  +")
 # Control codes that are not white space, soft hyphens, zero-width and direction marks, and non-characters.
 _UNWANTED = re.compile(
@@ -15,6 +17,8 @@ _UNWANTED = re.compile(
 
 def tidy(text: str) -> str:
     """Make one clean line of `text`."""
+    if len(text) > _PIECE_LENGTH and (cut := text.find(" ", len(text) // 2, len(text) * 3 // 4)) > 0:
+        return f"{tidy(text[:cut])} {tidy(text[cut:])}".strip()
     line = " ".join(text.split())
     return line if line.isprintable() else " ".join(_UNWANTED.sub("", line).split())
 

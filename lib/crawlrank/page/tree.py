@@ -18,8 +18,9 @@ _TAGS = {
     "links": "a area",
     "frames": "frame iframe",
     "metadata": "title meta base time",
+    "formulas": "math",
     "scripts": "script style",
-    "widgets": "svg math select datalist textarea button video audio canvas noembed noframes rp rt",
+    "widgets": "svg select datalist textarea button video audio canvas noembed noframes rp rt",
 }
 BLOCK_TAGS = frozenset(
     tag for part in ("regions", "blocks", "breaks", "cells", "headings", "preformatted") for tag in _TAGS[part].split()
@@ -47,6 +48,7 @@ class Tree:
     links: list[LexborNode]
     frames: list[LexborNode]
     metadata: list[LexborNode]
+    formulas: list[LexborNode]
     scripts: list[LexborNode]
     widgets: list[LexborNode]
 

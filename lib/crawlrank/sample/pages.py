@@ -1,6 +1,7 @@
 """The sample's pages as HTML.
 
-Their text is in `sites/*.toml`, one block a line: `## ` starts a heading, `- ` a list item, and `[words](url)` is a link.
+Their text is in `sites/*.toml`, one block a line. `## ` starts a heading and `- ` a list item;
+`[words](url)` is a link.
 """
 
 import re
