@@ -5,6 +5,9 @@ from typing import Annotated
 import typer
 
 from crawlrank.cli import run
+from crawlrank.cli.demo import demo
+from crawlrank.cli.evaluate import evaluate
+from crawlrank.cli.search import search
 from crawlrank.cli.status import status
 from crawlrank.cli.topic import topic
 
@@ -29,7 +32,10 @@ def _options(
 
 
 for verb in (
+    demo,
     run.run,
+    search,
+    evaluate,
     topic,
     status,
     run.ingest,

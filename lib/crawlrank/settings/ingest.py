@@ -5,7 +5,7 @@ import re
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationInfo, field_validator
 
 from crawlrank.settings.section import Section
 
@@ -14,7 +14,7 @@ def _span(value: object) -> tuple[datetime, datetime]:
     """Give the first and last moment of a year, month, day or instant."""
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     try:
-        if short := re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text):
+        if short := re.fullmatch(r"(\d{4})(?:-?(\d\d)(?:-?(\d\d))?)?", text):
             year, month, day = (int(part) if part else None for part in short.groups())
             assert year is not None
             first = datetime(year, 1 if month is None else month, 1 if day is None else day, tzinfo=UTC)
@@ -39,11 +39,15 @@ def _domain(name: str) -> str:
     raise ValueError("write a domain as example.org; whole addresses belong in include_urls or exclude_urls")
 
 
+def _language(code: str) -> str:
+    if not re.fullmatch("[a-z]{2}", code := code.strip().lower()):
+        raise ValueError("write a language as its two-letter code, such as en")
+    return code
+
+
 Domains = tuple[Annotated[str, AfterValidator(_domain)], ...]
 Patterns = tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...]
-Languages = tuple[
-    Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^\s*[A-Za-z]{2}\s*$")], ...
-]
+Languages = tuple[Annotated[str, AfterValidator(_language)], ...]
 
 
 class IngestSettings(Section):
@@ -75,3 +79,10 @@ class IngestSettings(Section):
 
     max_problem_rise: float | None = Field(default=None, ge=0)
     """Exit 3 and publish nothing if new problems number more than this share of the new captures."""
+
+    @field_validator("until")
+    @classmethod
+    def _follows_since(cls, until: datetime | None, others: ValidationInfo) -> datetime | None:
+        if until and (since := others.data.get("since")) and until < since:
+            raise ValueError(f"it lies before the period's start, {since:%Y-%m-%d}")
+        return until

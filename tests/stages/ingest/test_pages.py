@@ -1,0 +1,176 @@
+"""Which capture becomes a page. All cases go through one run, each on a host of its own."""
+
+import base64
+import hashlib
+from datetime import UTC, datetime
+
+import pytest
+
+from crawlrank.corpus.tables.ingest import CAPTURES, LINKS, PAGES, PROBLEMS
+from tests.warcs import record, write_warc
+
+JAN, FEB, MAR = (f"2024-0{month}-01T00:00:00Z" for month in (1, 2, 3))
+SHARED = '<title>Shared</title><p>The same bytes twice. <a href="next">Next</a></p>'
+SHELL = '<title>App</title><nav><a href="/about">About us</a></nav><div id="root"></div>'
+
+
+def revisit(url, date, *, of=None, status=200, **warc):
+    digest = base64.b32encode(hashlib.sha1((of or "").encode()).digest()).decode()
+    headers = {"WARC-Payload-Digest": f"sha1:{digest}"} | {f"WARC-{k.replace('_', '-')}": v for k, v in warc.items()}
+    return record(url, kind="revisit", date=date, status=status, warc=headers)
+
+
+def text(url, body, kind, date=JAN):
+    return record(url, body, kind=kind, status=None, mime="text/plain", date=date)
+
+
+RECORDS = [
+    record("https://www.latest.example/?utm_source=x", "<p>new</p>", date=MAR),
+    record("http://latest.example:80/", "<p>old</p>", date=JAN),
+    record("http://gone.example/", "<p>was here</p>", date=JAN),
+    record("http://gone.example/", date=FEB, status=410),
+    record("http://back.example/", date=JAN, status=404),
+    record("http://back.example/", "<p>back</p>", date=FEB),
+    record("https://variant.example/", "<p>secure</p>", date=JAN),
+    record("http://variant.example/", date=FEB, status=404),
+    record("http://flaky.example/", "<p>fine</p>", date=JAN),
+    record("http://flaky.example/", "<p>error</p>", date=FEB, status=503),
+    record("http://both.example/", "<p>response</p>", date=JAN),
+    text("http://both.example/", "extracted", "conversion"),
+    text("http://wet.example/", "only extracted", "conversion"),
+    record("http://robots.example/robots.txt", "User-agent: *", mime="text/plain"),
+    record("http://paper.example/a", b"%PDF-1.4 ...", mime="application/pdf"),
+    record("dns:name.example", "name.example. IN A 192.0.2.1", status=None, mime="text/dns"),
+    record("http://original.example/a/", SHARED, date=JAN),
+    revisit("http://mirror.example/b/", MAR, of=SHARED),
+    record("http://same.example/", "<p>unchanged</p>", date=JAN),
+    revisit("http://same.example/", MAR, of="<p>unchanged</p>"),
+    record("http://etag.example/", "<p>not modified</p>", date=JAN),
+    revisit("http://etag.example/", FEB, status=304),
+    record("http://empty.example/", "", date=JAN),
+    record("http://named.example/", "<p>by id</p>", date=JAN, warc={"WARC-Record-ID": "<urn:uuid:1>"}),
+    revisit("http://byid.example/", FEB, of="another algorithm", Refers_To="<urn:uuid:1>"),
+    revisit("http://bydate.example/", FEB, of="?", Refers_To_Target_URI="http://named.example/", Refers_To_Date=JAN),
+    revisit("http://orphan.example/", FEB, of="never captured"),
+    record("http://app.example/", SHELL, date=JAN),
+    text("urn:text:http://app.example/", "Loading", "resource"),
+    text("urn:textFinal:http://app.example/", "About us\nTides of the Baltic", "resource"),
+    text("urn:text:http://stale.example/", "Last year's rendering", "resource"),
+    record("http://stale.example/", "<p>rewritten</p>", date=MAR),
+    text("urn:text:http://rendered.example/", "Nothing but the rendering", "resource"),
+    record("http://long.example/" + "x" * 9000, "<p>long address</p>"),
+    record("http://word.example/", f"<p>{'a' * 300} short</p>"),
+    record("http://private.example/", "<p>hidden</p>", http={"X-Robots-Tag": "noindex"}),
+    record("http://dated.example/", "<p>dated</p>", http={"Last-Modified": "Tue, 02 Jan 2018 10:00:00 GMT"}),
+]
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    return write_warc(tmp_path_factory.mktemp("cases") / "cases.warc.gz", RECORDS)
+
+
+@pytest.fixture(scope="module")
+def corpus(build_corpus, archive):
+    return build_corpus(archive, stages=["ingest"])
+
+
+@pytest.fixture(scope="module")
+def pages(corpus):
+    return {page["domain"].removesuffix(".example"): page for page in corpus.read(PAGES).to_pylist()}
+
+
+def outcomes(corpus, host):
+    captures = corpus.read(CAPTURES).sort_by("record_offset").to_pylist()
+    return [capture["outcome"] for capture in captures if f"{host}.example" in capture["url"]]
+
+
+@pytest.mark.parametrize(
+    ("host", "expected_text", "expected_outcomes"),
+    [
+        ("latest", "new", ["page", "superseded"]),
+        ("gone", None, ["removed", "not_found"]),
+        ("back", "back", ["not_found", "page"]),
+        ("variant", "secure", ["page", "not_found"]),
+        ("flaky", "fine", ["page", "other_status"]),
+        ("both", "response", ["page", "superseded"]),
+        ("wet", "only extracted", ["page"]),
+        ("robots", None, ["robots_txt"]),
+        ("paper", None, ["not_text"]),
+        ("name", None, ["not_web"]),
+        ("mirror", "The same bytes twice. Next", ["page"]),
+        ("same", "unchanged", ["superseded", "page"]),
+        ("etag", "not modified", ["superseded", "page"]),
+        ("byid", "by id", ["page"]),
+        ("bydate", "by id", ["page"]),
+        ("orphan", None, ["no_original"]),
+        ("stale", "rewritten", ["superseded", "page"]),
+        ("rendered", "Nothing but the rendering", ["page"]),
+        ("long", None, ["bad_url"]),
+    ],
+)
+def test_page_is_the_latest_good_capture(corpus, pages, host, expected_text, expected_outcomes):
+    assert pages.get(host, {}).get("text") == expected_text
+    assert outcomes(corpus, host) == expected_outcomes
+
+
+def test_page_keeps_the_recorded_url_and_both_dates(pages):
+    assert pages["latest"]["url"] == "https://www.latest.example/?utm_source=x"
+    assert pages["latest"]["captured_at"] == datetime(2024, 3, 1, tzinfo=UTC)
+    assert pages["latest"]["first_captured_at"] == datetime(2024, 1, 1, tzinfo=UTC)
+
+
+def test_rendered_text_fills_a_page_that_scripts_build(corpus, pages):
+    assert pages["app"]["text"].endswith("Tides of the Baltic")
+    assert "Loading" not in pages["app"]["text"]
+    assert pages["app"]["title"] == "App"
+    assert outcomes(corpus, "app") == ["page", "superseded", "rendered_text"]
+    assert pages["rendered"]["url"] == "http://rendered.example/"
+
+
+def test_relative_links_of_a_revisit_start_from_its_own_url(corpus):
+    links = {row["source_url"]: row["target_url"] for row in corpus.read(LINKS).to_pylist()}
+    assert links["http://original.example/a/"] == "http://original.example/a/next"
+    assert links["http://mirror.example/b/"] == "http://mirror.example/b/next"
+
+
+def test_http_headers_reach_the_page(pages):
+    assert pages["private"]["noindex"]
+    assert pages["dated"]["modified_at"] == datetime(2018, 1, 2, 10, tzinfo=UTC)
+
+
+def test_a_limit_that_was_passed_is_a_problem(corpus, pages):
+    assert sorted(corpus.read(PROBLEMS)["kind"].to_pylist()) == ["url_too_long", "word_too_long"]
+    assert pages["word"]["word_count"] == 2
+
+
+def test_outcomes_add_up_to_the_captures(corpus):
+    counts = corpus.entry("ingest").counts
+    assert sum(counts["outcomes"].values()) == counts["captures"] == corpus.rows(CAPTURES) == len(RECORDS)
+    assert counts["outcomes"]["page"] == corpus.rows(PAGES)
+
+
+def test_tables_do_not_depend_on_order_files_or_partitions(build_corpus, corpus, tmp_path, monkeypatch):
+    for number in range(4):
+        write_warc(tmp_path / f"{number} [копия].warc", RECORDS[::-1][number::4])
+    monkeypatch.setattr("crawlrank.stages.ingest.store._MIN_TASK_BYTES", 3000)
+    monkeypatch.setattr("crawlrank.stages.ingest.build._partitions", lambda weight: 3)
+    other = build_corpus(tmp_path, stages=["ingest"])
+    assert len(other.parts(PAGES)) == 3
+    for table, key in ((PAGES, "page_id"), (LINKS, "source_id")):
+        columns = [name for name in table.schema.names if name not in ("file", "record_offset")]
+        assert (
+            other.read(table, columns).sort_by(key).to_pylist() == corpus.read(table, columns).sort_by(key).to_pylist()
+        )
+
+
+def test_period_shows_the_corpus_as_it_was_and_revisits_reach_outside_it(build_corpus, archive):
+    early = build_corpus(archive, "ingest.until=2024-01", stages=["ingest"])
+    texts = {page["host"]: page["text"] for page in early.read(PAGES).to_pylist()}
+    assert (texts["latest.example"], texts["gone.example"]) == ("old", "was here")
+    assert outcomes(early, "back") == ["not_found", "outside_period"]
+
+    late = build_corpus([], "ingest.since=2024-03-01", stages=["ingest"], at=early.root, add=True)
+    texts = {page["host"]: page["text"] for page in late.read(PAGES).to_pylist()}
+    assert texts["mirror.example"] == "The same bytes twice. Next"
+    assert "original.example" not in texts
