@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Protocol, cast
 
 from isal import igzip_lib
 from lz4.frame import LZ4FrameDecompressor
@@ -22,8 +22,8 @@ _DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"
 _MAX_DICTIONARY_BYTES = 1 << 24
 _INPUT_BYTES = 1 << 14
 _OUTPUT_BYTES = 1 << 16
-# lz4 has no error class of its own, and ISA-L refuses some headers with an OverflowError.
-_LIBRARY_ERRORS: tuple[type[Exception], ...] = (igzip_lib.IsalError, zstd.ZstdError, RuntimeError, OverflowError)
+# lz4 has no error class of its own, and ISA-L's stubs declare its class as an instance.
+_LIBRARY_ERRORS = (cast(type[Exception], igzip_lib.IsalError), zstd.ZstdError, RuntimeError)
 
 
 class Decompressor(Protocol):
