@@ -1,11 +1,16 @@
-"""Into DataFrames and out again. Tasks read and write with pyarrow, so Spark needs no connector for the storage."""
+"""Into DataFrames and out again. Tasks read and write with pyarrow, so Spark needs no connector for the storage.
 
-from collections.abc import Iterator, Sequence
+`mapInArrow` would be shorter, but insists on pandas, which pyarrow would then import in every task and every search.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
+from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession, functions
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql import DataFrame, Row, SparkSession, functions
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
@@ -14,20 +19,21 @@ _BATCH_ROWS = 1 << 16
 
 
 def read(spark: SparkSession, parts: Sequence[Part], schema: pa.Schema) -> DataFrame:
-    """Read some columns of mapped files, one task for each file."""
-    numbers = spark.range(len(parts), numPartitions=len(parts))
-    return numbers.mapInArrow(partial(_read, parts, schema.names), from_arrow_schema(schema))
+    """Read some columns of mapped files, one task for each file. A batch travels as one row of arrays."""
+    batches = spark.sparkContext.parallelize(parts, len(parts)).flatMap(partial(_read, schema.names))
+    arrays = from_arrow_schema(pa.schema({field.name: pa.list_(field.type) for field in schema}))
+    frame = spark.createDataFrame(batches, arrays, verifySchema=False)
+    return frame.select(functions.inline(functions.arrays_zip(*schema.names)))
 
 
 def write(frame: DataFrame, output: Output, folder: str, partitions: int) -> list[Part]:
     """Write one mapped file for each partition of the column `id`, sorted by it."""
     placed = frame.repartitionById(partitions, functions.pmod("id", functions.lit(partitions)).cast("int"))
-    written = placed.mapInArrow(partial(_write, output, folder), "partition int, name string, rows long, bytes long")
-    parts = {row.partition: Part(folder, row.name, row.rows, row.bytes, (output.home,)) for row in written.collect()}
-    if len(parts) < partitions:
-        empty = output.write_mapped(folder, "empty", frame.limit(0).toArrow())
-        return [parts.get(number, empty) for number in range(partitions)]
-    return [parts[number] for number in range(partitions)]
+    schema = to_arrow_schema(frame.schema)
+    # Spark may skip the partitioning of a frame that it knows to be empty.
+    if placed.rdd.getNumPartitions() < partitions:
+        return [output.write_mapped(folder, "found", schema.empty_table())] * partitions
+    return placed.rdd.mapPartitions(partial(_write, output, folder, schema)).collect()
 
 
 def checkpoint(frame: DataFrame) -> DataFrame:
@@ -39,16 +45,13 @@ def has_checkpoint_folder(frame: DataFrame) -> bool:
     return frame.sparkSession.sparkContext.getCheckpointDir() is not None
 
 
-def _read(parts: Sequence[Part], columns: list[str], numbers: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for batch in numbers:
-        for number in batch["id"].to_pylist():
-            yield from parts[number].map_table().select(columns).to_batches(_BATCH_ROWS)
+def _read(columns: list[str], part: Part) -> Iterator[tuple[Any, ...]]:
+    for batch in part.map_table().select(columns).to_batches(_BATCH_ROWS):
+        yield tuple(column.to_numpy(zero_copy_only=False).tolist() for column in batch.columns)
 
 
-def _write(output: Output, folder: str, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    from pyspark import TaskContext
-
-    if (received := list(batches)) and (task := TaskContext.get()):
-        part = output.write_mapped(folder, "found", pa.Table.from_batches(received).sort_by("id"))
-        number = pa.array([task.partitionId()], pa.int32())
-        yield pa.record_batch({"partition": number, "name": [part.name], "rows": [part.rows], "bytes": [part.bytes]})
+def _write(output: Output, folder: str, schema: pa.Schema, rows: Iterable[Row]) -> Iterator[Part]:
+    tables, rows = [schema.empty_table()], iter(rows)
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        tables.append(pa.table(list(zip(*batch, strict=True)), schema=schema))
+    yield output.write_mapped(folder, "found", pa.concat_tables(tables).sort_by("id"))

@@ -7,12 +7,12 @@ import numpy as np
 from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.functions import col, lit
 
-from crawlrank.graph.camps import START_PRIMES, VECTORS, orthonormaliser, signs
+from crawlrank.graph.camps import START_PRIMES, WANTED, next_vectors, signs
 from crawlrank.graph.convergence import Progress, Stopping
 from crawlrank.graph.pagerank import DAMPING
 from crawlrank.stages.graphframes.messages import exchange
 
-_CAMPS = [f"authority_{number + 1}" for number in range(VECTORS)]
+_CAMPS = [f"authority_{number + 1}" for number in range(len(START_PRIMES))]
 _SCORES = {"hits": ["authority"], "pagerank": ["pagerank"], "camps": _CAMPS}
 
 
@@ -62,13 +62,15 @@ def _scaled(nodes: DataFrame, size: int) -> dict[str, Column]:
         "authority": col("raw_authority") / (length or 1.0),
         "pagerank": col("raw_pagerank") + (1 - flowed) / size,
     }
-    for name, mix in zip(_CAMPS, orthonormaliser(np.reshape(dots, (VECTORS, VECTORS))).tolist(), strict=True):
-        scaled[name] = sum((col(f"raw_{raw}") * share for raw, share in zip(_CAMPS, mix, strict=True)), lit(0.0))
+    for name, mix in zip(_CAMPS, next_vectors(np.reshape(dots, (len(_CAMPS), -1))).tolist(), strict=True):
+        scaled[name] = functions.expr(
+            " + ".join(f"raw_{raw} * {share!r}D" for raw, share in zip(_CAMPS, mix, strict=True))
+        )
     return scaled
 
 
 def _residual(ranking: str, scaled: Mapping[str, Column]) -> Column:
-    changes = [scaled[name] - col(name) for name in _SCORES[ranking]]
+    changes = [scaled[name] - col(name) for name in _SCORES[ranking][:WANTED]]
     if ranking == "pagerank":
         return functions.sum(functions.abs(changes[0])).alias(ranking)
     squares = functions.array(*(functions.sum(change * change) for change in changes))
@@ -78,6 +80,6 @@ def _residual(ranking: str, scaled: Mapping[str, Column]) -> Column:
 def _finished(nodes: DataFrame) -> DataFrame:
     ends = [f"{end}({name})" for end in ("min", "max") for name in _CAMPS]
     length, *found = nodes.selectExpr("sqrt(sum(hub * hub))", *ends).head(1)[0]
-    factors = signs(np.array(found[:VECTORS]), np.array(found[VECTORS:])).tolist()
+    factors = signs(np.array(found[: len(_CAMPS)]), np.array(found[len(_CAMPS) :])).tolist()
     turned = {name: col(name) * factor for name, factor in zip(_CAMPS, factors, strict=True)}
     return nodes.withColumns(turned | {"hub": col("hub") / (length or 1.0)})

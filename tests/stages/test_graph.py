@@ -1,0 +1,142 @@
+import re
+from collections import Counter
+from urllib.parse import unquote, urljoin
+
+import networkx as nx
+import numpy as np
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from crawlrank.corpus.tables.graph import DEGREES, GRAPH, HOST_LINKS, HOST_RANKS, PAGE_RANKS
+from crawlrank.graph.adjacency import Adjacency
+from tests.warcs import write_warc
+
+STAGES = ["ingest", "graph"]
+
+
+def by(corpus, table, key="url"):
+    return {row[key]: row for row in corpus.read(table).to_pylist()}
+
+
+def graph_in_archives(folder):
+    """Read a collection's links with none of crawlrank's code."""
+    targets = {}
+    for path in folder.glob("*.warc.gz"):
+        with path.open("rb") as file:
+            for record in ArchiveIterator(file):
+                if url := record.rec_headers["WARC-Target-URI"]:
+                    hrefs = re.findall(r'<a href="([^"]+)"', record.content_stream().read().decode())
+                    targets[unquote(url)] = {unquote(urljoin(url, href)) for href in hrefs}
+    return nx.DiGraph({url: (found & targets.keys()) - {url} for url, found in targets.items()})
+
+
+@pytest.fixture(scope="module")
+def polblogs(collection):
+    return collection("polblogs", *STAGES)
+
+
+@pytest.mark.parametrize("name", ["polblogs", "wikispeedia"])
+def test_ranks_agree_with_networkx(build_corpus, test_data, name):
+    corpus = build_corpus(test_data / name / "*.warc.gz", "graph.same_site_links=keep", stages=STAGES)
+    ranks = {unquote(url): row for url, row in by(corpus, PAGE_RANKS).items()}
+    graph = graph_in_archives(test_data / name)
+    assert {url: (row["in_links"], row["out_links"]) for url, row in ranks.items()} == {
+        url: (graph.in_degree[url], graph.out_degree[url]) for url in graph
+    }
+    hubs, authorities = nx.hits(graph, max_iter=1000, tol=1e-13)
+    surfer = nx.pagerank(graph, max_iter=1000, tol=1e-13)
+    for column, scores, norm in (("hub", hubs, 2), ("authority", authorities, 2), ("pagerank", surfer, 1)):
+        expected = np.array([scores[url] for url in ranks])
+        found = [row[column] for row in ranks.values()]
+        assert found == pytest.approx(expected / np.linalg.norm(expected, norm), abs=1e-6)
+    core = max(nx.strongly_connected_components(graph), key=len)
+    assert {url for url, row in ranks.items() if row["bow_tie"] == "core"} == core
+
+
+def test_second_authority_vector_tells_the_leanings_of_blogs_apart(polblogs, test_data):
+    leanings = dict(line.split("\t") for line in (test_data / "polblogs/leanings.tsv").read_text().splitlines())
+    linked = [row for row in by(polblogs, PAGE_RANKS).values() if row["in_links"]]
+    agreeing = np.mean([(row["authority_2"] > 0) == (leanings[row["url"]] == "liberal") for row in linked])
+    assert max(agreeing, 1 - agreeing) >= 0.94
+
+
+def test_hosts_of_one_page_each_rank_as_their_pages(polblogs):
+    pages = by(polblogs, PAGE_RANKS)
+    for host, row in by(polblogs, HOST_RANKS, "host").items():
+        page = pages[f"https://{host}/"]
+        assert (row["pages"], row["linking_domains"], row["bow_tie"]) == (1, page["in_links"], page["bow_tie"])
+        assert abs(row["authority"] - page["authority"]) + abs(row["pagerank"] - page["pagerank"]) < 1e-9
+
+
+def test_degrees_and_adjacency_match_the_ranks(polblogs):
+    ranks, degrees = polblogs.read(PAGE_RANKS), polblogs.read(DEGREES).to_pylist()
+    adjacency = Adjacency([part.map_table() for part in polblogs.parts(GRAPH)])
+    for way in ("in", "out"):
+        links = ranks[f"{way}_links"].to_pylist()
+        listed = {row["degree"]: row["nodes"] for row in degrees if (row["graph"], row["direction"]) == ("pages", way)}
+        assert listed == Counter(links)
+        assert adjacency.degrees(ranks["page_id"].to_numpy(), way).tolist() == links
+
+
+def test_neither_menus_nor_stray_links_decide_the_authorities_of_a_real_crawl(build_corpus, test_data):
+    corpus = build_corpus(test_data / "archives/aut/example.warc.gz", stages=STAGES)
+    best = corpus.read(PAGE_RANKS).sort_by([("authority", "descending")])["url"][:10].to_pylist()
+    assert all(url.startswith("http://www.archive.org/") and "login" not in url for url in best)
+    assert "kept too, except navigation" in " ".join(corpus.entry("graph").notes)
+
+
+def linking(*urls, rel=""):
+    return "".join(f"<p>A sentence that goes on to cite <a rel='{rel}' href='{url}'>a page</a>.</p>" for url in urls)
+
+
+@pytest.fixture(scope="module")
+def votes(build_corpus, tmp_path_factory):
+    pages = {
+        **{
+            f"https://blog{n}.farm.example/": linking("https://pushed.example/", "https://once.example/")
+            for n in range(6)
+        },
+        **{f"https://{name}.example/": linking("https://liked.example/", "https://gone.example/") for name in "ab"},
+        "https://c.example/": linking("https://liked.example/", "https://pushed.example/", "https://c.example/own"),
+        "https://d.example/": linking("https://once.example/", "https://liked.example/", rel="nofollow"),
+        **{url: "Text" for url in ("https://liked.example/", "https://pushed.example/", "https://c.example/own")},
+    }
+    return build_corpus(write_warc(tmp_path_factory.mktemp("votes") / "in.warc", pages), stages=STAGES)
+
+
+def test_a_site_has_one_vote_however_many_of_its_pages_link(votes):
+    ranks = by(votes, PAGE_RANKS)
+    # Cited together, as (liked, gone, pushed): twice (1, 1, 0), once (1, 0, 1), and the farm's (0, 0, 1).
+    expected = abs(np.linalg.eigh([[3, 2, 1], [2, 2, 0], [1, 0, 2]])[1][:, -1])
+    found = [ranks[f"https://{name}.example/"]["authority"] for name in ("liked", "gone", "pushed")]
+    assert found == pytest.approx(expected, abs=1e-6)
+
+
+def test_links_within_a_site_count_for_pagerank_alone(votes):
+    ranks = by(votes, PAGE_RANKS)
+    assert ranks["https://c.example/own"]["authority"] == 0
+    assert ranks["https://c.example/own"]["pagerank"] > ranks["https://c.example/"]["pagerank"]
+
+
+def test_an_uncaptured_url_is_ranked_once_two_sites_follow_links_to_it(votes):
+    assert [url for url, row in by(votes, PAGE_RANKS).items() if not row["captured"]] == ["https://gone.example/"]
+
+
+def test_hosts_are_listed_whether_crawled_or_not_and_nofollow_is_no_vote(votes):
+    hosts = by(votes, HOST_RANKS, "host")
+    assert [hosts["once.example"][column] for column in ("pages", "linking_domains", "in_links")] == [0, 1, 6]
+    assert [hosts["c.example"][column] for column in ("pages", "linking_domains", "out_links")] == [2, 0, 2]
+    rows = [row for row in votes.read(HOST_LINKS).to_pylist() if row["source_host"] == "d.example"]
+    assert [(row["links"], row["followed_links"]) for row in rows] == [(1, 0), (1, 0)]
+
+
+def test_a_crawl_without_links_is_ranked_with_a_warning(build_corpus, tmp_path):
+    corpus = build_corpus(write_warc(tmp_path / "in.warc", {"https://a.example/": "Text"}), stages=STAGES)
+    assert corpus.read(PAGE_RANKS, ["authority", "pagerank"]).to_pylist() == [{"authority": 0, "pagerank": 1}]
+    assert "Too few links" in corpus.entry("graph").warnings[0]
+
+
+def test_a_ranking_that_did_not_converge_says_so(build_corpus, sample_archive):
+    entry = build_corpus(sample_archive, "graph.max_rounds=3", stages=STAGES).entry("graph")
+    assert (entry.counts["pages"]["hits"]["rounds"], entry.counts["pages"]["hits"]["converged"]) == (3, False)
+    assert entry.warnings[0].startswith("HITS of pages did not converge in 3 rounds")
