@@ -6,11 +6,14 @@ from dataclasses import replace
 from math import hypot, log, log1p
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
+
 from crawlrank.index.shard import Shard
 from crawlrank.search.plan import Condition, Group, Phrase, Plan, Weighted, Word
 from crawlrank.text.stems import stem_words
 from crawlrank.text.stopwords import stop_words
-from crawlrank.text.words import words_of
+from crawlrank.text.words import split_words
 
 FEEDBACK_PAGES = 10
 FEEDBACK_WORDS = 50
@@ -31,9 +34,14 @@ class Usage(NamedTuple):
 def usages(shard: Shard, ordinal: int) -> tuple[Usage, ...]:
     """Give the commonest terms in a page's title, keywords and the start of its text, stop words aside."""
     fields = [shard.value("title", ordinal), shard.value("keywords", ordinal), shard.text(ordinal)]
-    words = Counter(words_of(" ".join(filter(None, fields))[:_CHARACTERS_READ]))
+    found = split_words(pa.array([" ".join(filter(None, fields))[:_CHARACTERS_READ]]))
+    words = Counter(dict(zip(found.vocabulary.to_pylist(), np.bincount(found.ids).tolist(), strict=True)))
     stops = stop_words(shard.value("lang", ordinal) or "en")
-    kept = [word for word, _ in words.most_common() if word not in stops and len(word) > 1 and not word.isdigit()]
+    kept = [
+        word
+        for word, _ in words.most_common(2 * _TERMS_SENT)
+        if word not in stops and len(word) > 1 and not word.isdigit()
+    ]
     counts, spellings = Counter[str](), dict[str, str]()
     for word, term in zip(kept, stem_words(kept, shard.value("stemmer", ordinal), shard.stemming), strict=True):
         counts[term] += words[word]

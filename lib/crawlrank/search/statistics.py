@@ -125,3 +125,11 @@ def group_frequencies(groups: Iterable[Group], statistics: Statistics) -> dict[G
         group: max(1, *(min(df[term], sum(pages[name] for name in stemmers)) for term, stemmers in its_stems))
         for group, its_stems in stems.items()
     }
+
+
+def pair_idf(first: float, second: float) -> float:
+    """Estimate a pair's IDF from its words', since no shard counts pairs.
+
+    It lies between the rarer word's, if that never goes without the other, and their sum, if they meet by chance.
+    """
+    return max(first, second) + min(first, second) / 2

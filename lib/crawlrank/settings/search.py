@@ -61,13 +61,13 @@ class HtdigSettings(Section):
     """What the newest page earns; it falls by a factor of e with each year of age."""
     backlink_factor: Weight = 1_000
     """What a page earns for each incoming link per outgoing link."""
-    keyword_factor: Weight = 0
+    keyword_factor: Weight = 1_000
     """What a query word earns for each time that it is a meta keyword."""
     max_keyword_repeats: int = Field(3, ge=1)
     """How often one word counts in a page's meta keywords."""
-    dispersion_factor: Weight = 0
+    dispersion_factor: Weight = 100
     """What a query word earns when its occurrences lie close together."""
-    density_factor: Weight = 0
+    density_factor: Weight = 1_000
     """What a page earns when it has all the query's words close together."""
     density_ordered: bool = False
     """Whether density asks for the words in the query's order."""

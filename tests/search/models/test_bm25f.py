@@ -51,7 +51,7 @@ def test_a_pair_earns_both_weights_in_order_and_the_smaller_within_eight_words(i
     ]
     found = scores(index(texts), "oak elm")
     word = log(1 + 1.5 / 4.5) / 2.2
-    pair = 2 * word
+    pair = 1.5 * word
     assert found == pytest.approx({0: 2 * word + 0.177 * pair, 1: 2 * word + 0.059 * pair, 2: found[1], 3: 2 * word})
 
 

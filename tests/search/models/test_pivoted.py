@@ -14,7 +14,7 @@ def test_two_words_are_a_pair_within_the_set_distance_in_either_order(index):
     pages = ["oak x elm x", "elm oak x x", "oak x x elm", "x x x x"]
     word = log(5 / 3)
     searcher = index(pages, {"pivoted": {"pair_distance": 2}})
-    assert scores(searcher, "oak elm", model="pivoted") == pytest.approx({0: 3 * word, 1: 3 * word, 2: 2 * word})
+    assert scores(searcher, "oak elm", model="pivoted") == pytest.approx({0: 3.5 * word, 1: 3.5 * word, 2: 2 * word})
     assert scores(searcher, "oak of the elm", model="pivoted") == pytest.approx(dict.fromkeys([0, 1, 2], 2 * word))
 
 

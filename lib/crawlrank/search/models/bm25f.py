@@ -15,7 +15,7 @@ from crawlrank.search.collection import Collection
 from crawlrank.search.plan import Group, Pair, Plan, label
 from crawlrank.search.postings import PAGE_SHIFT, Reader
 from crawlrank.search.scoring import Occurrences, PairPart, Part, Scoring, gaps
-from crawlrank.search.statistics import Statistics, group_frequencies
+from crawlrank.search.statistics import Statistics, group_frequencies, pair_idf
 from crawlrank.settings.search import Bm25fSettings
 
 WINDOW = 8
@@ -42,7 +42,7 @@ class Bm25f:
             parts.append(Part(label(group), found.pages, saturations[group].values * (weight * idf[group])))
         pairs = [
             self._pair(
-                pair, plan.pair_weight * PAIR_IDF(idf[pair.first], idf[pair.second]), saturations, worths, reader
+                pair, plan.pair_weight * pair_idf(idf[pair.first], idf[pair.second]), saturations, worths, reader
             )
             for pair in plan.pairs(neighbours=1)
         ]
@@ -78,6 +78,3 @@ class Bm25f:
         relative = np.maximum(self._collection.lengths[span.start : span.stop], 1) / np.array(mean_lengths)
         worths: Floats = (weights / (1 - self._settings.b + self._settings.b * relative)).astype(np.float32)
         return worths
-
-
-PAIR_IDF = lambda a, b: a + b

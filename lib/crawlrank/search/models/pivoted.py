@@ -8,7 +8,7 @@ from crawlrank.arrays import Floats, Ints
 from crawlrank.search.plan import Group, Pair, Plan
 from crawlrank.search.postings import PAGE_SHIFT, Reader
 from crawlrank.search.scoring import Occurrences, PairPart, Part, Scoring, gaps
-from crawlrank.search.statistics import Statistics, group_frequencies
+from crawlrank.search.statistics import Statistics, group_frequencies, pair_idf
 from crawlrank.settings.search import PivotedSettings
 
 SLOPE = 0.2
@@ -41,19 +41,19 @@ class Pivoted:
 
         def pair_part(pair: Pair) -> PairPart:
             first, second = counts(pair.first), counts(pair.second)
-            pair_idf = plan.pair_weight * PAIR_IDF(idf[pair.first], idf[pair.second])
+            its_idf = plan.pair_weight * pair_idf(idf[pair.first], idf[pair.second])
 
             def score(pages: Ints, occurrences: Occurrences) -> Floats:
                 found = occurrences(pair.first)
                 close = found[np.minimum(*gaps(found, occurrences(pair.second))) <= self._distance]
                 tf = np.bincount(pages.searchsorted(close >> PAGE_SHIFT), minlength=len(pages))
-                return weights(np.minimum(tf, most(pages)), pair_idf, lengths(pages))
+                return weights(np.minimum(tf, most(pages)), its_idf, lengths(pages))
 
             def most(pages: Ints) -> Floats:
                 return np.minimum(first.at(pages), second.at(pages))
 
-            ceiling = weights(first.values.max(initial=0, keepdims=True), pair_idf, np.zeros(1)).item()
-            return PairPart(pair, ceiling, lambda pages: weights(most(pages), pair_idf, lengths(pages)), score)
+            ceiling = weights(first.values.max(initial=0, keepdims=True), its_idf, np.zeros(1)).item()
+            return PairPart(pair, ceiling, lambda pages: weights(most(pages), its_idf, lengths(pages)), score)
 
         parts = []
         for group, weight in plan.words:
@@ -68,6 +68,3 @@ class Pivoted:
 def _row_sums(counts: Ints) -> Floats:
     sums: Floats = np.einsum("ij->i", counts.astype(np.float64))
     return sums
-
-
-PAIR_IDF = max
