@@ -29,7 +29,7 @@ def test_subjects_are_found_without_links_and_named_in_their_own_words(each):
     found = discovered(planted(each))
     assert subjects(found) == [([subject], each) for subject in sorted(SUBJECTS)]
     for label, urls in found.items():
-        assert set(label.split(", ")) <= set(SUBJECTS[subject_of(urls[0])].split())
+        assert set(label.lower().split(", ")) <= set(SUBJECTS[subject_of(urls[0])].split())
 
 
 def test_links_alone_decide_where_text_tells_nothing():
@@ -57,7 +57,7 @@ def test_function_words_of_pages_in_an_unknown_language_stay_out_of_labels():
     pages = {
         url: {"text": f"{text} {'und nicht ' * 5 * ('bees' in url)}", "lang": None} for url, text in planted().items()
     }
-    assert not {"und", "nicht"} & set(", ".join(discovered(pages)).split(", "))
+    assert not {"und", "nicht"} & set(", ".join(discovered(pages)).lower().split(", "))
 
 
 def test_communities_that_only_links_tell_apart_have_different_labels():

@@ -20,10 +20,13 @@ from crawlrank.topics.weights import SUBJECT_RARITY, best, count_matrix, flat, u
 
 _CANDIDATES = 1_500
 _FEEDBACK_PAGES = 40
+_NARROW_FEEDBACK_PAGES = 15
 _PROFILE_TERMS = 100
 _MAX_AXES = 48
 _MAX_NEIGHBOURS = 15
 _SPREADING_ROUNDS = 6
+_EVEN_WORDS = 5
+"""A topic of this many words is taken half as a broad subject and half as a narrow question."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,9 @@ def by_text_and_links(store: Store, query: Query, examples: pa.Table) -> tuple[p
     seeds = pa.concat_tables([matches, examples])
     if not len(seeds):
         return seeds, scores
-    profile = Profile.of(seeds, np.append(_feedback(scores), _shares(np.ones(len(examples)))), store.lexicon)
+    profile = Profile.of(
+        seeds, np.append(_feedback(scores, _FEEDBACK_PAGES), _shares(np.ones(len(examples)))), store.lexicon
+    )
     best_words, best_profile = scores.max(initial=1e-9), profile.match(seeds).max(initial=1e-9)
     found, _ = store.top(
         lambda pages: profile.match(pages) / best_profile + query.bm25(pages) / best_words / 2, _CANDIDATES
@@ -67,33 +72,40 @@ def _refine(pages: pa.Table, links: csr_array, query: Query, is_example: Floats,
     terms, df = np.unique(flat(pages["terms"]), return_counts=True)
     terms = terms[(df > 1) & (terms >= 0)]
     counts, idf = count_matrix(pages, terms), lexicon.idf(terms)
-    vectors, sharp = unit_vectors(counts, idf**SUBJECT_RARITY), unit_vectors(counts, idf)
-    axes, strengths = latent_axes(vectors, _MAX_AXES)
-    points = unit_rows(vectors @ (axes / np.sqrt(strengths)))
-    near = neighbour_graph(points, min(_MAX_NEIGHBOURS, round(0.4 * len(pages) ** 0.5)))
+    vectors = unit_vectors(counts, idf**SUBJECT_RARITY)
+    points = unit_rows(vectors @ latent_axes(vectors, min(_MAX_AXES, 2 + len(pages) // 4))[0])
+    near = neighbour_graph(points, min(_MAX_NEIGHBOURS, round(0.5 * len(pages) ** 0.5)))
     near = _averaging(near + near.T, 1e-9)
 
     presence = query.presence(pages).toarray()
-    words = _peaked(presence @ query.weights)
+    own = _peaked(presence @ query.weights)
+    # The root rewards pages whose neighbourhood has all of the words over those where it has much of one.
     borrowed = _peaked(np.sqrt(_spread(near, presence, 0.8)) @ query.weights)
-    seeds = _feedback(borrowed + 0.3 * words) + _shares(is_example)
-    alike = _peaked(points @ (seeds @ points))
-    broad = _peaked(_spread(near, (alike + borrowed) ** 2, 0.7))
-    narrow = _peaked(words + _peaked(sharp @ (seeds @ sharp))) ** 2
-    detail = len(query.weights) ** 2 / (len(query.weights) ** 2 + 25)
+    first = borrowed + 0.3 * own
+
+    alike = _likeness(points, first, _FEEDBACK_PAGES, is_example)
+    alike = _likeness(points, alike + borrowed, min(_FEEDBACK_PAGES, 1 + len(pages) // 4), is_example)
+    broad = _peaked(_spread(near, (alike + 0.5 * borrowed) ** 3, 0.7))
+    narrow = _peaked(own + _likeness(unit_vectors(counts, idf), first, _NARROW_FEEDBACK_PAGES, is_example)) ** 2
+    detail = len(query.weights) ** 2 / (len(query.weights) ** 2 + _EVEN_WORDS**2)
     scores = (1 - detail) * broad + detail * narrow
 
     pairs = (links + links.T).tocoo()
     linked = csr_array((cosines(points, pairs.row, pairs.col) ** 2, pairs.coords), links.shape)
-    scores = _peaked(scores + 0.5 * (_averaging(linked, 1) @ scores))
-    return np.maximum(scores, is_example)
+    return np.maximum(_peaked(scores + 0.5 * (_averaging(linked, 1) @ scores)), is_example)
 
 
-def _feedback(scores: Floats) -> Floats:
-    """Share a weight of 1 among the best pages, by how far each stands above the first that is left out."""
-    rows = best(scores, _FEEDBACK_PAGES + 1)
+def _likeness(vectors: Floats | csr_array, scores: Floats, count: int, is_example: Floats) -> Floats:
+    """Compare each page with a centroid in which the `count` best pages and the examples have equal say."""
+    return _peaked(vectors @ ((_feedback(scores, count) + _shares(is_example)) @ vectors))
+
+
+def _feedback(scores: Floats, count: int) -> Floats:
+    """Share a weight of 1 among the `count` best pages, by how far each stands above the first that is left out."""
+    rows = best(scores, count + 1)
     weights = np.zeros(len(scores))
-    weights[rows] = scores[rows] - (0.999 * scores[rows[-1]] if len(rows) > _FEEDBACK_PAGES else 0)
+    # Where all are equal, none would stand above another.
+    weights[rows] = scores[rows] - (0.999 * scores[rows[-1]] if len(rows) > count else 0)
     return _shares(weights)
 
 

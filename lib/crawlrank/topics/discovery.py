@@ -20,6 +20,7 @@ _MAX_SHARE_OF_PAGES = 0.9
 """A term in more pages than this tells none from another."""
 _MIN_TELLING_TERMS = 3
 _FITTED_PAGES = 8_000
+_NODES_AT_FULL_RESOLUTION = 5_000
 _MAX_AXES = 128
 _MAX_NEIGHBOURS = 15
 
@@ -64,7 +65,8 @@ class Grouping:
 def discover(points: Floats, links: csr_array, sizes: Ints, resolution: float) -> Grouping:
     """Group nodes, each of which stands for `sizes` pages and has `links` to the others."""
     edges = _edges(points, links, sizes)
-    groups = leiden(edges, resolution)
+    # Neighbours reach less far in a larger graph, which would otherwise cut each subject into ever more pieces.
+    groups = leiden(edges, resolution * np.clip(np.sqrt(_NODES_AT_FULL_RESOLUTION / max(len(points), 1)), 0.5, 1))
     pages = np.bincount(groups, sizes)
     largest = best(np.where(pages > 1, pages, 0), len(pages))
     numbers = np.full(len(pages), NO_COMMUNITY)

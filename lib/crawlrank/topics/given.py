@@ -24,7 +24,8 @@ MAX_PAGES = 1_000
 MAX_CITED = 20
 
 _METHODS = {"tfidf": by_tfidf, "hits": by_hits, "combined": by_text_and_links}
-_MEMBER_SCORE = 0.45
+_BEST_PAGES = 10
+_MEMBER_SHARE = 0.5
 _PROFILE_PAGES = 100
 
 
@@ -77,7 +78,8 @@ def rank_topic(store: Store, topic: Topic, method: Method, stemming: Stemming) -
 
 
 def _members(scores: Floats) -> int:
-    return int((scores >= _MEMBER_SCORE).sum())
+    """The community ends where scores fall below half the mean of the best ten."""
+    return int((scores >= _MEMBER_SHARE * scores[:_BEST_PAGES].mean()).sum()) if len(scores) else 0
 
 
 def _with_citing_sites(links: pa.Table, members: pa.Table) -> pa.Table:

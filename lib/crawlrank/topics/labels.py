@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
-from math import log
+from math import inf, log
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +19,11 @@ _PAGES_READ = 150
 _PARTS = 4
 _MAX_PHRASES = 2
 _MIN_PHRASE_SHARE = 0.15
+_MIN_WORD_SHARE = 0.5
+_MIN_SHARE_OF_USES = 0.4
 _MIN_LIFT = 1.2
 """How much more common than in the whole crawl a word or phrase must be, not to be boilerplate."""
-_MOST = 0.9
+_SHARE_ON_ONE_SITE = 0.9
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,12 @@ def label_communities(pages: pa.Table, grouping: Grouping, lexicon: Lexicon) -> 
     for sample, shares, rows in zip(samples, phrases, groups, strict=True):
         terms = _telling_words(sample, lexicon, is_whole_crawl=len(rows) > len(pages) / _MIN_LIFT)
         parts = _without_repeats([*_telling_phrases(shares, everywhere), *_as_in_titles(terms, shares)])
-        site = _main_site(sample, _MOST)
         if not parts:
             parts = pages["host"].take(rows[best(grouping.strength[rows] + 1, 100)]).unique()[:3].to_pylist()
-        elif site and site != crawl_site and not _stems(site.partition(".")[0]) <= _stems(" ".join(parts[:_PARTS])):
-            parts[0] = f"{site}: {parts[0]}"
+        else:
+            parts = [part.capitalize() if part.islower() and "." not in part else part for part in parts]
+            if (site := _main_site(sample, _SHARE_ON_ONE_SITE)) and site != crawl_site:
+                parts = _led_by(site, parts)
         choices = [", ".join(parts[:count]) for count in range(_PARTS, max(len(parts), _PARTS) + 1)]
         text = next((text for text in choices if text.casefold() not in taken), f"{choices[0]} ({len(labels) + 1})")
         taken.add(text.casefold())
@@ -66,7 +69,8 @@ def _telling_words(pages: pa.Table, lexicon: Lexicon, *, is_whole_crawl: bool) -
     """Rank terms by their share of the pages' words, times the logarithm of how much more common they are here."""
     terms, columns, df = np.unique(flat(pages["terms"]), return_inverse=True, return_counts=True)
     lengths = pages["length"].to_numpy()[pages["terms"].combine_chunks().value_parent_indices().to_numpy()]
-    scores = np.bincount(columns, flat(pages["counts"]) / lengths, len(terms)) * (terms >= 0) * (df > 1)
+    shares = flat(pages["counts"]) / np.maximum(lengths, lexicon.mean_length)
+    scores = np.bincount(columns, shares, len(terms)) * (terms >= 0) * (df > 1)
     if not is_whole_crawl:
         scores = scores * (np.log(df / len(pages) / _MIN_LIFT) + lexicon.idf(terms))
     return readable(lexicon.spell(terms[best(scores, 100)]), pages)
@@ -76,17 +80,36 @@ def _telling_phrases(shares: dict[str, float], everywhere: dict[str, float]) -> 
     scores = {
         phrase: share * log(share / everywhere[phrase]) * (1 + phrase.count(" ") / 2)
         for phrase, share in shares.items()
-        if share >= max(_MIN_PHRASE_SHARE, _MIN_LIFT * everywhere[phrase])
+        if share >= max(_MIN_PHRASE_SHARE if " " in phrase else _MIN_WORD_SHARE, _MIN_LIFT * everywhere[phrase])
     }
     return _without_repeats(sorted(scores, key=lambda phrase: (-scores[phrase], phrase)))[:_MAX_PHRASES]
 
 
 def _as_in_titles(words: list[str], shares: dict[str, float]) -> list[str]:
-    """The crawl's commonest spelling has no capitals, and may be another word: "university" for "universe"."""
+    """Spell words as the titles do, and let each grow into the phrase that it often stands in there.
+
+    The crawl's commonest spelling has no capitals, and may be another word: "university" for "universe".
+    """
     stem = partial(stem_words, stemmer=DEFAULT_STEMMER, stemming=Stemming())
     written = sorted((word for word in shares if " " not in word), key=lambda word: (shares[word], word))
     by_stem = dict(zip(stem([word.casefold() for word in written]), written, strict=True))
-    return [by_stem.get(term, word) for term, word in zip(stem(words), words, strict=True)]
+    parts = []
+    for word in map(by_stem.get, stem(words), words):
+        least = max(_MIN_SHARE_OF_USES * shares.get(word, inf), _MIN_PHRASE_SHARE / 4)
+        phrases = [phrase for phrase, share in shares.items() if share >= least and word in phrase.split()]
+        longer = max(
+            phrases, key=lambda phrase: (0 < phrase.count(" ") < 3, shares[phrase], len(phrase), phrase), default=word
+        )
+        parts += [longer, word]
+    return parts
+
+
+def _led_by(site: str, parts: list[str]) -> list[str]:
+    """Put the site that a community lives on first, unless the first part names it already."""
+    name = site.partition(".")[0]
+    if any(len(word) > 2 and word in name for word in words_of(parts[0])):
+        return parts
+    return [site, *(part for part in parts if part.casefold() != name)]
 
 
 def _main_site(pages: pa.Table, share: float) -> str | None:

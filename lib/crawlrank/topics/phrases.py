@@ -17,6 +17,7 @@ _MAX_CHARACTERS = 40
 _MAX_TITLE_CHARACTERS = 200
 _LONGEST_UNLISTED_FUNCTION_WORD = 3
 _break = regex.compile(r"\s[^\w\s&]+\s|[:;,.!?]+(?:\s|$)|[|()\[\]{}<>\"“”«»—·•：，、。（）｜\p{Cc}]")
+_final_sigma = regex.compile(r"σ$")
 _kana = regex.compile(r"[\p{Hiragana}\p{Katakana}ー]")
 
 
@@ -27,11 +28,11 @@ def readable(words: list[str], pages: pa.Table) -> list[str]:
     """
     is_meaningful = _test_for(pages)
     whole = (word for word in words if len(word) > 2 or (is_unspaced(word) and not _kana.search(word)))
-    return list(dict.fromkeys(filter(is_meaningful, whole)))[:MAX_WORDS]
+    return [_final_sigma.sub("ς", word) for word in dict.fromkeys(filter(is_meaningful, whole))][:MAX_WORDS]
 
 
 def title_phrases(pages: pa.Table) -> dict[str, float]:
-    """Give the share of the titles that holds each phrase, for those in two or more."""
+    """Give the share of the titles that holds each phrase, for those in three or more."""
     is_meaningful = _test_for(pages)
     titles = pages["title"].to_pylist()
     clauses = Counter(clause for title in titles for clause in set(_break.split(title[:_MAX_TITLE_CHARACTERS])))
@@ -39,7 +40,7 @@ def title_phrases(pages: pa.Table) -> dict[str, float]:
     for clause, count in clauses.items():
         for phrase in set(_phrases(clause.split(), is_meaningful)):
             tally[phrase] += count
-    return {phrase: min(count / len(pages), 1) for phrase, count in tally.items() if count > 1}
+    return {phrase: min(count / len(pages), 1) for phrase, count in tally.items() if count > 2}
 
 
 def _phrases(words: list[str], is_meaningful: Callable[[str], bool]) -> Iterator[str]:
@@ -51,10 +52,12 @@ def _phrases(words: list[str], is_meaningful: Callable[[str], bool]) -> Iterator
 
 
 def _test_for(pages: pa.Table) -> Callable[[str], bool]:
-    """Refuse numbers, and the function words of the pages' languages: of all languages, if most pages have none."""
+    """Refuse numbers and function words."""
     counts = Counter(pages["lang"].to_pylist())
     langs = [lang for lang, count in counts.items() if lang and 20 * count >= len(pages)]
-    unwanted = all_stop_words() if 2 * counts[""] > len(pages) else stop_words("en").union(*map(stop_words, langs))
+    # A term that languages share is spelled as the commonest of them has it, so another's function word may turn up.
+    is_english = 2 * counts["en"] > len(pages)
+    unwanted = stop_words("en").union(*map(stop_words, langs)) if is_english else all_stop_words()
     shortest = 2 if all(map(stop_words, langs)) else _LONGEST_UNLISTED_FUNCTION_WORD + 1
 
     @cache

@@ -10,6 +10,7 @@ from scipy.sparse import csc_array, csr_array
 from crawlrank.arrays import Bools, Ints, ranges
 from crawlrank.index.layout import KIND_BITS, KIND_MASK, Kind, term_hashes
 from crawlrank.index.shard import Shard
+from crawlrank.text.stems import DEFAULT_STEMMER, Stemming, stem_words
 from crawlrank.text.stopwords import stop_words
 
 MAX_TERMS = 300
@@ -17,6 +18,8 @@ MAX_TERMS = 300
 _FIELD_WEIGHTS = {Kind.TITLE: 12, Kind.KEYWORDS: 4, Kind.DESCRIPTION: 4, Kind.ANCHOR: 0}
 _OPENING_WEIGHTS = {150: 3, 50: 6}
 """What each of the text's first so many words weighs. The others weigh 1."""
+_DATES = """january february march april june july august september october november december
+    monday tuesday wednesday thursday friday saturday sunday"""
 _MAX_COUNT = 4_095
 _PLACE_BITS = 22
 _BLOCK_POSTINGS = 1 << 18
@@ -34,9 +37,10 @@ SCHEMA = pa.schema(
 
 
 def term_keys(terms: pa.Array, hashes: Ints | None = None) -> Ints:
-    """Number terms. Numbers and single letters get negative keys: they can be asked for, but name no subject."""
+    """Number terms. Numbers, dates and single letters get negative keys: they can be asked for, but are no subject."""
     keys = (term_hashes(terms.to_pylist()) if hashes is None else hashes) & np.iinfo(np.int64).max
     is_slight = pc.or_(pc.utf8_is_numeric(terms), pc.less(pc.utf8_length(terms), 2))
+    is_slight = pc.or_(is_slight, pc.is_in(terms, pa.array(stem_words(_DATES.split(), DEFAULT_STEMMER, Stemming()))))
     return np.where(is_slight.to_numpy(zero_copy_only=False), ~keys, keys)
 
 
