@@ -133,7 +133,11 @@ class _Run:
 
 
 def _build_stage(stage: str, context: Context) -> Built:
-    built: Built = importlib.import_module(f"crawlrank.stages.{stage}").build(context)
+    """Import a stage only when it is to be built: it is a module, or a package with the module `build`."""
+    module = importlib.import_module(f"crawlrank.stages.{stage}")
+    if hasattr(module, "__path__"):
+        module = importlib.import_module(".build", module.__name__)
+    built: Built = module.build(context)
     return built
 
 
