@@ -4,7 +4,7 @@ INSTALLED := $(VENV)/.installed
 DEVELOPING := $(VENV)/.developing
 PIP_INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test cluster-test lint format bench constraints java
+.PHONY: demo install test cluster-test lint format docs bench constraints java
 
 demo: java $(INSTALLED)
 	@$(VENV)/bin/crawlrank demo
@@ -27,6 +27,9 @@ lint: $(DEVELOPING)
 format: $(DEVELOPING)
 	$(VENV)/bin/ruff check --fix-only .
 	$(VENV)/bin/ruff format .
+
+docs: $(INSTALLED)
+	$(VENV)/bin/python docs/reference.py
 
 # `make bench ONLY="pipeline ranking"` runs some of them.
 bench: java $(DEVELOPING)

@@ -8,7 +8,7 @@ from typing import Any
 from crawlrank.cli.console import counted, say, show, size
 from crawlrank.stages.pipeline import Finished
 
-_NOT_PAGES = {
+NOT_PAGES = {
     "superseded": "older captures of a page",
     "removed": "removed by a later 404 or 410",
     "rendered_text": "rendered texts given to their pages",
@@ -53,7 +53,7 @@ def _ingest_lines(counts: Mapping[str, Any]) -> Iterator[str]:
     archives = f"{counted(counts['archives'], 'archive')} ({size(counts['archive_bytes'])})"
     pages = f"{counted(counts['pages'], 'page')} and {counted(counts['links'], 'link')}"
     yield f"{pages} from {counted(counts['captures'], 'capture')} in {archives}."
-    if others := [f"{count:,} {_NOT_PAGES[name]}" for name, count in counts["outcomes"].items() if name != "page"]:
+    if others := [f"{count:,} {NOT_PAGES[name]}" for name, count in counts["outcomes"].items() if name != "page"]:
         yield f"No pages: {'; '.join(others)}."
     if counts["other_records"]:
         yield f"No captures: {counted(counts['other_records'], 'record')} of requests and metadata."
