@@ -16,6 +16,7 @@ TEXT = f"<h1>Rivers</h1><p>{PROSE}</p>"
         f'<div role="navigation">{MENU}</div>',
         f'<ul class="mainMenu"><li>{MENU}</ul>',
         '<div id="site-footer">Imprint</div>',
+        '<div class="uk-navbar">All topics, by subject</div>',
         '<div class="cookie-banner">This site stores things.</div>',
         '<div id="cookies">We use cookies. <button>OK</button></div>',
         '<div style="display: none">Loading</div>',

@@ -48,6 +48,8 @@ _CONTENT = re.compile(
 _SECTION = re.compile(r"section|sect|chapter|preface|appendix|article|post|h?entry|footnote(?:s|list)?|admonition")
 _FURNITURE = re.compile(
     rf"{_WHERE}(?:footer|foot|navbar|navheader|navfooter|breadcrumbs?|pagination|pager){_BOX}"
+    # Frameworks put a few letters of their own before a name, as in "uk-navbar".
+    r"|[a-z]{1,3}(?:navbar|breadcrumbs?)"
     r"|ft|copyright|sitesub|contentsub|catlinks"
     r"|[a-z]{0,6}?(?:cookies?|consent|gdpr)(?:banner|bar|notice|consent|popup|modal|dialog|message|warning|law|notif).*"
     r"|onetrust.*|cybotcookiebot.*|cc(?:window|banner)|skip(?:links?|nav|tocontent)|sronly|visuallyhidden"
