@@ -1,5 +1,7 @@
 """How well given topics and discovered communities agree with people's judgments, from built corpora."""
 
+import io
+import re
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +12,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.stats import entropy
 from scipy.stats.contingency import crosstab
+from warcio import ArchiveIterator, WARCWriter
 
+from bench.markdown import table
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.communities import COMMUNITIES, COMMUNITY_PAGES
 from crawlrank.evaluation.measures import Quality, measure
@@ -45,11 +49,11 @@ def topic_quality(corpus: Path, collection: Path) -> dict[Method, Quality]:
 
 def topic_rows(qualities: Qualities) -> list[str]:
     """A table of MAP."""
-    rows = [_row("collection", "topics", *METHODS), _row(*["---"] * (2 + len(METHODS)))]
-    for name, by_method in qualities.items():
-        scores = (f"{by_method[method].measures['MAP']:.3f}" for method in METHODS)
-        rows.append(_row(name, by_method["combined"].topics, *scores))
-    return rows
+    rows = (
+        [name, by_method["combined"].topics, *(f"{by_method[method].measures['MAP']:.3f}" for method in METHODS)]
+        for name, by_method in qualities.items()
+    )
+    return table(["collection", "topics", *METHODS], rows)
 
 
 def draw_curves(qualities: Qualities, out: Path) -> None:
@@ -86,19 +90,34 @@ def agreement_of_two_largest(corpus: Path, labels: Path) -> float:
 def community_rows(linked: Path, unlinked: Path, polblogs: Path, data: Path) -> list[str]:
     """A table of agreement, from corpora of wikispeedia with and without its links, and of polblogs."""
     subjects, leanings = data / "wikispeedia" / "subjects.tsv", data / "polblogs" / "leanings.tsv"
-    return [
-        _row("collection", "measure", "value"),
-        _row("---", "---", "---"),
-        _row("wikispeedia", "NMI with its subjects", f"{nmi(linked, subjects):.3f}"),
-        _row("wikispeedia, links removed", "NMI with its subjects", f"{nmi(unlinked, subjects):.3f}"),
-        _row("polblogs", "two largest agree with the leanings", f"{agreement_of_two_largest(polblogs, leanings):.1%}"),
+    rows = [
+        ["wikispeedia", "NMI with its subjects", f"{nmi(linked, subjects):.3f}"],
+        ["wikispeedia, links removed", "NMI with its subjects", f"{nmi(unlinked, subjects):.3f}"],
+        ["polblogs", "two largest agree with the leanings", f"{agreement_of_two_largest(polblogs, leanings):.1%}"],
     ]
+    return table(["collection", "measure", "value"], rows)
+
+
+def write_without_links(collection: Path, out: Path) -> Path:
+    """Copy a collection's pages into one archive, with the text of their links but not the links."""
+    with out.open("wb") as file:
+        writer = WARCWriter(file, gzip=False)
+        for archive in sorted(collection.glob("*.warc.gz")):
+            with archive.open("rb") as source:
+                for record in ArchiveIterator(source):
+                    if record.rec_type == "response":
+                        html = io.BytesIO(re.sub(rb"</?a\b[^>]*>", b"", record.content_stream().read()))
+                        url = record.rec_headers["WARC-Target-URI"]
+                        writer.write_record(
+                            writer.create_warc_record(url, "response", html, http_headers=record.http_headers)
+                        )
+    return out
 
 
 def label_rows(corpus: Path, count: int = 20) -> list[str]:
     """A table of the largest communities."""
     largest = Corpus.open(str(corpus)).read(COMMUNITIES, ["size", "label"])[:count].to_pylist()
-    return [_row("pages", "label"), _row("---", "---"), *(_row(f"{row['size']:,}", row["label"]) for row in largest)]
+    return table(["pages", "label"], ([f"{row['size']:,}", row["label"]] for row in largest))
 
 
 def topic_seconds(corpus: Path, topics: list[str]) -> float:
@@ -117,7 +136,3 @@ def _paired(corpus: Path, labels: Path) -> tuple[list[int], list[str]]:
     community_of = dict(zip(members["url"].to_pylist(), members["community"].to_pylist(), strict=True))
     label_of = dict(line.text.split("\t") for line in read_lines(str(labels)))
     return [community_of.get(url, NO_COMMUNITY) for url in label_of], list(label_of.values())
-
-
-def _row(*cells: object) -> str:
-    return "| " + " | ".join(str(cell).replace("|", "\\|") for cell in cells) + " |"

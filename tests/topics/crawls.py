@@ -59,6 +59,7 @@ def store_of(pages, links=(), partitions=1):
         [found.filter(found["target_id"].to_numpy() % partitions == part) for part in range(partitions)],
         [NO_COPIES],
         Lexicon.from_table(Lexicon.of(vectors, [spellings]).to_table()),
+        [shard],
     )
 
 

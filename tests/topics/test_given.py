@@ -54,7 +54,7 @@ def test_summary_counts_links_and_lists_what_members_cite_captured_or_not():
 
 def test_examples_alone_describe_a_topic_and_missing_ones_are_reported():
     ranked = rank("http://www.bees3.example https://nowhere.example/ https://")
-    assert members(ranked) == set(BEES)
+    assert set(ranked.pages["url"][:30].to_pylist()) == set(BEES)
     assert ranked.summary["missing_examples"] == ["https://nowhere.example/", "https://"]
 
 
@@ -70,6 +70,15 @@ def test_partitions_change_nothing(method):
     whole, split = (rank("honey oven", store, method) for store in (STORE, store_of(PAGES, LINKS, partitions=64)))
     assert whole.summary == split.summary
     assert whole.pages.equals(split.pages)
+
+
+def test_words_side_by_side_count_for_more_than_the_same_words_apart():
+    texts = ["memory is virtual, paging and swapping", "virtual memory and paging is swapping", "bread"]
+    for order in (texts, texts[::-1]):
+        pages = {f"https://a.example/{i}": text for i, text in enumerate(order)}
+        scores = rank("virtual memory", store_of(pages)).pages
+        assert pages[scores["url"][0].as_py()] == texts[1]
+        assert scores["score"][1].as_py() < 0.99
 
 
 def test_word_meets_each_page_as_that_language_stems_it():

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.communities import TOPIC_STORE
+from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.errors import CrawlrankError
 from crawlrank.search.results import PageRef, Record
 from crawlrank.settings.communities import Method
@@ -75,7 +76,7 @@ class TopicFinder:
             )
         settings = corpus.built_with()
         stemming = Stemming(settings.terms.english, settings.terms.russian)
-        return cls(Store.open(corpus.parts(TOPIC_STORE)), settings.communities.method, stemming)
+        return cls(Store.open(corpus.parts(TOPIC_STORE), corpus.parts(INDEX)), settings.communities.method, stemming)
 
     def find(self, description: str, limit: int = 10) -> TopicCommunity:
         """Take words and example URLs, and give lists of at most `limit` entries."""

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats
 from crawlrank.graph.hits import hits
@@ -39,8 +38,7 @@ def by_hits(store: Store, query: Query, examples: pa.Table) -> tuple[pa.Table, F
 
 def _cosine(query: Query, lexicon: Lexicon, pages: pa.Table) -> Floats:
     """Up to the length of the query, which is the same for all pages. A term weighs `√count · IDF`."""
-    counts: csr_array = query.counts(pages).sorted_indices()
-    scores: Floats = counts.sqrt() @ np.square(query.weights)
+    scores: Floats = (np.sqrt(query.counts(pages)) * np.square(query.word_weights)).sum(axis=1)
     rows = np.flatnonzero(scores)
     matches = pages.select(["terms", "counts"]).take(rows)
     owners = matches["terms"].combine_chunks().value_parent_indices().to_numpy()

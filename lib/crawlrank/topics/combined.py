@@ -25,7 +25,7 @@ _PROFILE_TERMS = 100
 _MAX_AXES = 48
 _MAX_NEIGHBOURS = 15
 _SPREADING_ROUNDS = 6
-_EVEN_WORDS = 5
+_EVEN_WORDS = 4
 """A topic of this many words is taken half as a broad subject and half as a narrow question."""
 
 
@@ -77,7 +77,7 @@ def _refine(pages: pa.Table, links: csr_array, query: Query, is_example: Floats,
     near = neighbour_graph(points, min(_MAX_NEIGHBOURS, round(0.5 * len(pages) ** 0.5)))
     near = _averaging(near + near.T, 1e-9)
 
-    presence = query.presence(pages).toarray()
+    presence = query.presence(pages)
     own = _peaked(presence @ query.weights)
     # The root rewards pages whose neighbourhood has all of the words over those where it has much of one.
     borrowed = _peaked(np.sqrt(_spread(near, presence, 0.8)) @ query.weights)
@@ -87,7 +87,7 @@ def _refine(pages: pa.Table, links: csr_array, query: Query, is_example: Floats,
     alike = _likeness(points, alike + borrowed, min(_FEEDBACK_PAGES, 1 + len(pages) // 4), is_example)
     broad = _peaked(_spread(near, (alike + 0.5 * borrowed) ** 3, 0.7))
     narrow = _peaked(own + _likeness(unit_vectors(counts, idf), first, _NARROW_FEEDBACK_PAGES, is_example)) ** 2
-    detail = len(query.weights) ** 2 / (len(query.weights) ** 2 + _EVEN_WORDS**2)
+    detail = len(query.word_weights) / (len(query.word_weights) + _EVEN_WORDS)
     scores = (1 - detail) * broad + detail * narrow
 
     pairs = (links + links.T).tocoo()

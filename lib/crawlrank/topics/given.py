@@ -42,7 +42,7 @@ def rank_topic(store: Store, topic: Topic, method: Method, stemming: Stemming) -
     example_ids = {url: store.canonical(found.page_id) for url in topic.examples if (found := address(url))}
     examples = store.pages(np.array(list(example_ids.values()), np.int64))
     present = set(examples["page_id"].to_pylist())
-    candidates, scores = _METHODS[method](store, Query.of(topic.words, stemming, store.lexicon), examples)
+    candidates, scores = _METHODS[method](store, Query.of(topic.words, stemming, store), examples)
     rows = best(scores, MAX_PAGES)
     pages, scores = candidates.take(rows), scores[rows] / scores.max(initial=0)
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank.arrays import Floats, Ints, find
+from crawlrank.idf.formula import idf
 from crawlrank.topics.vectors import term_keys
 from crawlrank.topics.weights import flat
 
@@ -50,12 +51,10 @@ class Lexicon:
         return pa.table(columns | {"pages": [self.pages], "mean_length": [self.mean_length], "langs": [self.langs]})
 
     def idf(self, terms: Ints) -> Floats:
-        """BM25's `ln(1 + (N − df + 0.5) / (df + 0.5))`."""
         rows, known = find(terms, self.terms)
         df = np.ones(len(terms))
         df[known] = self.df[rows[known]]
-        idf: Floats = np.log((max(self.pages, 1) + 1) / (df + 0.5))
-        return idf
+        return idf(df, max(self.pages, 1))
 
     def spell(self, terms: Ints) -> list[str]:
         """Give the words of those terms that it has."""

@@ -9,12 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank.arrays import Floats, Ints
+from crawlrank.index.shard import Shard
 from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.vectors import SCHEMA
 from crawlrank.topics.weights import best
 
 VECTORS, LINKS, COPIES, LEXICON = "vectors", "links", "copies", "lexicon"
 """The kinds of file. There is one of the last, and one of each other for every partition of `pages`."""
+
+_BLOCK_PAGES = 50_000
 
 
 class Mapped(Protocol):
@@ -34,18 +37,20 @@ class Store:
     links: list[pa.Table]
     copies: list[pa.Table]
     lexicon: Lexicon
+    shards: list[Shard]
 
     @classmethod
-    def open(cls, files: Iterable[Mapped]) -> Self:
+    def open(cls, files: Iterable[Mapped], index: Iterable[Mapped]) -> Self:
         tables: dict[str, list[pa.Table]] = {VECTORS: [], LINKS: [], COPIES: [], LEXICON: []}
         for file in files:
             tables[file.label.partition("-")[0]].append(file.map_table())
-        return cls(tables[VECTORS], tables[LINKS], tables[COPIES], Lexicon.from_table(tables[LEXICON][0]))
+        shards = [Shard(file.map_table()) for file in index]
+        return cls(tables[VECTORS], tables[LINKS], tables[COPIES], Lexicon.from_table(tables[LEXICON][0]), shards)
 
     def top(self, score: Callable[[pa.Table], Floats], limit: int) -> tuple[pa.Table, Floats]:
         """Give the pages with the highest positive scores, best first, and those scores."""
         ids, scores = np.zeros(0, np.int64), np.zeros(0)
-        for pages in self.vectors:
+        for pages in (part[row:][:_BLOCK_PAGES] for part in self.vectors for row in range(0, len(part), _BLOCK_PAGES)):
             found = score(pages)
             rows = best(found, limit)
             ids, scores = np.append(ids, pages["page_id"].to_numpy()[rows]), np.append(scores, found[rows])

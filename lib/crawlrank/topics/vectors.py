@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csc_array, csr_array
 
-from crawlrank.arrays import Bools, Ints, ranges
+from crawlrank.arrays import Bools, Ints, mask, ranges
 from crawlrank.index.layout import KIND_BITS, KIND_MASK, Kind, term_hashes
 from crawlrank.index.shard import Shard
 from crawlrank.text.stems import DEFAULT_STEMMER, Stemming, stem_words
@@ -41,7 +41,7 @@ def term_keys(terms: pa.Array, hashes: Ints | None = None) -> Ints:
     keys = (term_hashes(terms.to_pylist()) if hashes is None else hashes) & np.iinfo(np.int64).max
     is_slight = pc.or_(pc.utf8_is_numeric(terms), pc.less(pc.utf8_length(terms), 2))
     is_slight = pc.or_(is_slight, pc.is_in(terms, pa.array(stem_words(_DATES.split(), DEFAULT_STEMMER, Stemming()))))
-    return np.where(is_slight.to_numpy(zero_copy_only=False), ~keys, keys)
+    return np.where(mask(is_slight), ~keys, keys)
 
 
 def page_vectors(shard: Shard, function_words: Mapping[str, str]) -> pa.Table:

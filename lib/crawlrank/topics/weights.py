@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from crawlrank.arrays import Floats, Ints
+from crawlrank.arrays import Floats, Ints, mask
 
 SUBJECT_RARITY = 1 / 3
 """The power of IDF in vectors that are compared by subject. Full IDF would group pages by the names in them."""
@@ -22,8 +22,13 @@ def flat(lists: pa.ChunkedArray) -> NDArray[Any]:
 
 def count_matrix(pages: pa.Table, terms: Ints) -> csr_array:
     """Give the weighted counts of some distinct terms, with a row for each page."""
-    columns = pc.index_in(pc.list_flatten(pages["terms"]), pa.array(terms, pa.int64()))
-    found = np.flatnonzero(pc.is_valid(columns).to_numpy())
+    keys = flat(pages["terms"])
+    # Sixteen bits of a key rule out most entries, several times faster than a hash table would.
+    is_possible = np.zeros(1 << 16, bool)
+    is_possible[terms.astype(np.uint16)] = True
+    possible = np.flatnonzero(is_possible.take(keys.astype(np.uint16)))
+    columns = pc.index_in(keys[possible], pa.array(terms, pa.int64()))
+    found = possible[mask(pc.is_valid(columns))]
     ends = np.searchsorted(found, np.cumsum(pc.list_value_length(pages["terms"]).to_numpy()))
     counts = flat(pages["counts"])[found].astype(np.float32)
     starts = np.concatenate([[0], ends]).astype(np.int32)

@@ -1,6 +1,6 @@
 """Ranking the given topics. A task takes a few topics through the whole store, and writes what it found."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import pyarrow as pa
@@ -8,6 +8,7 @@ import pyarrow as pa
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import TOPIC_PAGES, TOPICS
+from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.settings.communities import Method
 from crawlrank.stages.stage import Built, Context
 from crawlrank.text.stems import Stemming
@@ -22,7 +23,8 @@ NAMED_IN_A_WARNING = 5
 def rank_topics(context: Context, files: Sequence[Part], stemming: Stemming) -> Built:
     topics = context.topics
     batches = [topics[start : start + TOPICS_A_TASK] for start in range(0, len(topics), TOPICS_A_TASK)]
-    task = partial(_rank, context.output, files, context.settings.communities.method, stemming)
+    open_store = partial(Store.open, files, context.corpus.parts(INDEX))
+    task = partial(_rank, context.output, open_store, context.settings.communities.method, stemming)
     found = context.cluster.map(list(enumerate(batches)), task)
     unmatched = [topic for _, ids, _ in found for topic in ids]
     missing = [url for _, _, urls in found for url in urls]
@@ -36,11 +38,15 @@ def rank_topics(context: Context, files: Sequence[Part], stemming: Stemming) -> 
 
 
 def _rank(
-    output: Output, files: Sequence[Part], method: Method, stemming: Stemming, batch: tuple[int, Sequence[Topic]]
+    output: Output,
+    open_store: Callable[[], Store],
+    method: Method,
+    stemming: Stemming,
+    batch: tuple[int, Sequence[Topic]],
 ) -> tuple[list[Part], list[str], list[str]]:
     """Give the files written, the topics that matched nothing, and the examples that are missing."""
     number, topics = batch
-    store = Store.open(files)
+    store = open_store()
     ranked = [rank_topic(store, topic, method, stemming) for topic in topics]
     summaries = [topic.summary for topic in ranked]
     parts = [

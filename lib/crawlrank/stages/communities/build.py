@@ -12,9 +12,9 @@ from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import COMMUNITIES, COMMUNITY_LINKS, COMMUNITY_PAGES, TOPIC_STORE
 from crawlrank.corpus.tables.idf import IDF
-from crawlrank.stages import communities_coarse as coarse
-from crawlrank.stages.communities_store import Partition, write_store
-from crawlrank.stages.communities_topics import rank_topics
+from crawlrank.stages.communities import coarse
+from crawlrank.stages.communities.store import Partition, write_store
+from crawlrank.stages.communities.topics import rank_topics
 from crawlrank.stages.shuffle import Inbox
 from crawlrank.stages.stage import Built, Context
 from crawlrank.text.stems import Stemming

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from crawlrank.cli import main
+
+
+@pytest.fixture
+def topic(sample_corpus, capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main(["topic", "--corpus", str(sample_corpus.root), *arguments])
+        return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_authorities_hubs_and_uncaptured_citations_are_shown(topic):
+    code, out, _ = topic("honey", "bees")
+    assert code == 0
+    assert "hive-handbook.example" in out.partition("Authorities\n")[2].splitlines()[0]
+    assert "hobby-directory.example/bees" in out.partition("Hubs\n")[2].splitlines()[0]
+    assert any("weather.example/forecast" in line and "not captured" in line for line in out.splitlines())
+    assert "sourdough" not in out
+
+
+def test_json_keeps_to_the_limit_and_has_ids_as_strings(topic):
+    found = json.loads(topic("sourdough bread", "--json", "--limit", "2")[1])
+    assert found["size"] > 2
+    assert [len(found[name]) for name in ("pages", "authorities", "hubs", "cited_urls")] == [2] * 4
+    assert isinstance(found["pages"][0]["page_id"], str)
+
+
+def test_topic_that_matches_nothing_says_so(topic):
+    code, out, err = topic("zeppelin")
+    assert (code, out) == (0, "")
+    assert "No page is about 'zeppelin'" in err
+
+
+@pytest.mark.parametrize(("arguments", "cause"), [([" "], "topic is empty"), (["bees", "--limit", "0"], "from 1 to")])
+def test_bad_arguments_are_refused(topic, arguments, cause):
+    code, _, err = topic(*arguments)
+    assert code == 2
+    assert cause in err

@@ -1,0 +1,149 @@
+import random
+import shutil
+
+import duckdb
+import pytest
+
+from bench.topics import agreement_of_two_largest, nmi
+from crawlrank.corpus.tables.communities import TABLES, TOPIC_PAGES
+from crawlrank.corpus.tables.duplicates import DUPLICATES
+from crawlrank.corpus.tables.ingest import LINKS
+from crawlrank.evaluation.measures import measure
+from crawlrank.evaluation.trec import read_judgments
+from crawlrank.search.topics import TopicFinder
+from tests.topics.crawls import SUBJECTS, subject_of, text_on
+from tests.warcs import write_warc
+
+EACH = 40
+STAGES = ["ingest", "terms", "idf", "duplicates", "communities"]
+COPY, ORIGINAL = "https://mirror.example/a/long/path", "https://bees0.example/"
+
+
+@pytest.fixture(scope="module")
+def crawl(tmp_path_factory):
+    """Three subjects, two camps of pages without text, and a copy. Most links stay within a subject or a camp."""
+    folder, draw = tmp_path_factory.mktemp("planted"), random.Random(1)
+    groups = {name: [f"https://{name}{i}.example/" for i in range(EACH)] for name in [*SUBJECTS, "left", "right"]}
+    everyone = [url for urls in groups.values() for url in urls]
+    pages = {}
+    for name, urls in groups.items():
+        for url in urls:
+            text = " ".join(text_on(name, (url, i)) for i in range(3)) if name in SUBJECTS else ""
+            targets = [
+                *draw.sample(urls, 15),
+                draw.choice(everyone),
+                *[COPY, ORIGINAL] * (url == "https://bees1.example/"),
+            ]
+            pages[url] = f"<p>{text}</p>" + "".join(f'<a href="{target}"></a>' for target in targets)
+    write_warc(folder / "crawl.warc", pages | {COPY: pages[ORIGINAL]})
+    (folder / "topics.tsv").write_text("b\thoney bees\nnone\tzeppelin https://nowhere.example/\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def build(build_corpus, crawl):
+    return lambda *settings: build_corpus(crawl / "crawl.warc", *settings, stages=STAGES, topics=crawl / "topics.tsv")
+
+
+@pytest.fixture(scope="module")
+def in_memory(build):
+    return build()
+
+
+@pytest.fixture(scope="module")
+def coarsened(build):
+    return build("communities.max_nodes=60")
+
+
+@pytest.fixture(params=["in_memory", "coarsened"])
+def corpus(request):
+    return request.getfixturevalue(request.param)
+
+
+def sql(corpus, query):
+    with duckdb.connect() as database:
+        for table in (*TABLES, LINKS, DUPLICATES):
+            database.register(table.name, corpus.read(table))
+        return database.sql(query).fetchall()
+
+
+def test_planted_groups_are_found_and_a_copy_counts_once(corpus):
+    groups = sql(
+        corpus,
+        "SELECT list(url), any_value(size) FROM community_pages JOIN communities USING (community) GROUP BY community",
+    )
+    found = sorted((sorted(set(map(subject_of, urls))), len(urls), size) for urls, size in groups)
+    assert found == [([name], EACH, EACH) for name in sorted([*SUBJECTS, "left", "right"])]
+
+
+def test_driver_holds_no_more_nodes_than_it_may(in_memory, coarsened):
+    assert in_memory.entry("communities").counts["nodes"] == 5 * EACH
+    assert coarsened.entry("communities").counts["nodes"] <= 60
+
+
+def test_link_counts_equal_a_recount(corpus):
+    ties = """WITH merged AS (
+            SELECT DISTINCT source_id, coalesce(canonical_id, target_id) AS target_id
+            FROM links LEFT JOIN duplicates ON page_id = target_id WHERE NOT navigation
+        ), ties AS (
+            SELECT source_id, target_id, a.community AS a, b.community AS b FROM merged
+            JOIN community_pages a ON a.page_id = source_id JOIN community_pages b ON b.page_id = target_id
+            WHERE source_id != target_id
+        )"""
+    between = sql(corpus, f"{ties} SELECT a, b, count(*) FROM ties WHERE a != b GROUP BY ALL ORDER BY ALL")
+    assert between
+    assert sql(corpus, "FROM community_links ORDER BY ALL") == between
+    assert sql(corpus, "SELECT community, links_inside, links_outside, inside_share FROM communities") == sql(
+        corpus,
+        f"""{ties}, sides AS (
+            SELECT community, count_if(a = b AND source_id = page_id) AS inside,
+                count_if(a != b AND source_id = page_id) AS outside, count_if(a = b) > count_if(a != b) AS mostly
+            FROM community_pages JOIN ties ON page_id IN (source_id, target_id) GROUP BY community, page_id
+        ) SELECT community, sum(inside), sum(outside), avg(mostly::INT) FROM sides GROUP BY ALL ORDER BY ALL""",
+    )
+
+
+def test_topic_that_matches_nothing_is_reported(corpus):
+    assert sql(corpus, "SELECT topic, size, missing_examples FROM topics") == [
+        ("b", EACH, []),
+        ("none", 0, ["https://nowhere.example/"]),
+    ]
+    assert "'none'" in corpus.entry("communities").warnings[0]
+
+
+def test_topic_on_the_spot_is_what_the_stage_wrote(in_memory):
+    found = TopicFinder.open(in_memory).find("honey bees", 1000)
+    assert [(page.url, page.score, page.authority, page.member) for page in found.pages] == sql(
+        in_memory, "SELECT url, score, authority, member FROM topic_pages ORDER BY rank"
+    )
+
+
+def test_example_that_is_a_copy_stands_for_its_canonical_page(in_memory):
+    found = TopicFinder.open(in_memory).find(COPY)
+    assert not found.missing_examples
+    assert ORIGINAL in [page.url for page in found.pages if page.score == 1]
+
+
+def test_shards_change_nothing(build, in_memory):
+    sharded = build("terms.shards=3", "terms.shard_by=host")
+    for table in TABLES:
+        assert sharded.read(table).equals(in_memory.read(table))
+
+
+def test_wikispeedia_topics_and_subjects_are_found(collection, test_data):
+    corpus = collection("wikispeedia", *STAGES)
+    run = {}
+    for row in corpus.read(TOPIC_PAGES).to_pylist():
+        run.setdefault(row["topic"], {})[row["url"]] = row["score"]
+    quality = measure(run, read_judgments(str(test_data / "wikispeedia" / "qrels.txt")))
+    assert quality.topics == 69
+    assert quality.measures["MAP"] >= 0.40
+    assert nmi(corpus.root, test_data / "wikispeedia" / "subjects.tsv") >= 0.39
+
+
+def test_polblogs_camps_are_found_also_when_coarsened(collection, build_corpus, test_data, tmp_path):
+    corpus, leanings = collection("polblogs", *STAGES), test_data / "polblogs" / "leanings.tsv"
+    assert agreement_of_two_largest(corpus.root, leanings) >= 0.93
+    copy = shutil.copytree(str(corpus.root), tmp_path / "copy")
+    build_corpus([], "communities.max_nodes=400", stages=["communities"], at=copy)
+    assert nmi(copy, leanings) >= 0.9 * nmi(corpus.root, leanings)
