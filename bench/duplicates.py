@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from bench.markdown import table
 from crawlrank.arrays import Floats
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.duplicates import DUPLICATES
@@ -31,14 +32,13 @@ def duplicate_rows(folder: Path) -> list[str]:
     grouped = sum(page in canonicals for page in close.tolist())
     pairs = [(sets[page], sets[canonicals[page]]) for page in members]
     least = min((len(own & theirs) / len(own | theirs) for own, theirs in pairs), default=1)
-    return [
-        f"| {len(sample):,} pages, against brute force | result |",
-        "| --- | --- |",
-        f"| too short to compare | {len(sample) - len(telling):,} |",
-        f"| with a neighbour among them at Jaccard {CLOSE} | {len(close):,} |",
-        f"| of those, in a group | {grouped:,} ({grouped / max(len(close), 1):.1%}) |",
-        f"| least similarity of a member to its canonical page | {least:.3f} |",
+    rows = [
+        ("too short to compare", f"{len(sample) - len(telling):,}"),
+        (f"with a neighbour among them at Jaccard {CLOSE}", f"{len(close):,}"),
+        ("of those, in a group", f"{grouped:,} ({grouped / max(len(close), 1):.1%})"),
+        ("least similarity of a member to its canonical page", f"{least:.3f}"),
     ]
+    return table((f"{len(sample):,} pages, against brute force", "result"), rows)
 
 
 def _grams(text: str) -> set[str]:

@@ -56,7 +56,7 @@ def test_salsa_is_where_its_walk_comes_to_rest(graph):
 def test_camps_are_the_next_singular_vectors_with_their_longer_end_positive(graph):
     expected = np.linalg.svd(nx.to_numpy_array(graph))[2][:3]
     expected *= np.sign(expected.min(axis=1) + expected.max(axis=1))[:, None]
-    vectors, _ = camps(matrix(graph.edges, 60), hashes(60), Stopping(1e-10, 5000))
+    vectors, _ = camps(matrix(graph.edges, 60), hashes(60))
     assert vectors == pytest.approx(expected, abs=1e-6)
 
 

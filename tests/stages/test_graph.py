@@ -99,7 +99,7 @@ def votes(build_corpus, tmp_path_factory):
         **{f"https://{name}.example/": linking("https://liked.example/", "https://gone.example/") for name in "ab"},
         "https://c.example/": linking("https://liked.example/", "https://pushed.example/", "https://c.example/own"),
         "https://d.example/": linking("https://once.example/", "https://liked.example/", rel="nofollow"),
-        **{url: "Text" for url in ("https://liked.example/", "https://pushed.example/", "https://c.example/own")},
+        **dict.fromkeys(("https://liked.example/", "https://pushed.example/", "https://c.example/own"), "Text"),
     }
     return build_corpus(write_warc(tmp_path_factory.mktemp("votes") / "in.warc", pages), stages=STAGES)
 

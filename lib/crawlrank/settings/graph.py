@@ -18,7 +18,7 @@ class GraphSettings(Section):
     """Where graphs are ranked. `auto` uses the driver's memory up to `memory_size`, and GraphFrames above."""
 
     memory_size: int = Field(20_000_000, ge=0)
-    """The largest graph, in nodes plus links, that `auto` ranks on the driver. Each takes about 120 bytes."""
+    """The largest graph, in nodes plus links, that `auto` ranks on the driver. Each takes about 150 bytes."""
 
     jars: str = ""
     """A folder that holds the two GraphFrames jars. Unless it is set or spark-submit was given them, they are fetched

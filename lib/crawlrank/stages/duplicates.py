@@ -16,7 +16,7 @@ from crawlrank.duplicates.candidates import bucket_pairs, components
 from crawlrank.duplicates.groups import CANDIDATES, TEXTS, group
 from crawlrank.duplicates.minhash import band_keys, signatures
 from crawlrank.duplicates.shingles import MIN_SHINGLES, shingle
-from crawlrank.stages.graph_files import choose_engine
+from crawlrank.stages.graph.files import choose_engine
 from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.stages.stage import Built, Context
 

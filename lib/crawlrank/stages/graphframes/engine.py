@@ -10,7 +10,7 @@ from crawlrank.corpus.part import Part
 from crawlrank.graph.convergence import Stopping
 from crawlrank.graph.policy import Policy
 from crawlrank.graph.reduction import EDGES
-from crawlrank.stages.graph_files import Ranked, Slice
+from crawlrank.stages.graph.files import Ranked, Slice
 from crawlrank.stages.graphframes import frames
 from crawlrank.stages.graphframes.iteration import iterate
 from crawlrank.stages.graphframes.jars import load_graphframes
@@ -60,7 +60,7 @@ def _weighted(edges: DataFrame, policy: Policy) -> DataFrame:
 
     def one_vote(node: str, site: str) -> Column:
         weight = functions.when(same_site, 1.0).otherwise(1 / functions.count("*").over(Window.partitionBy(node, site)))
-        return weight * policy.counts(same_site, col("navigation")).cast("int")
+        return functions.when(policy.counts(same_site, col("navigation")), weight).otherwise(0.0)
 
     return edges.select(
         col("source").alias("src"),

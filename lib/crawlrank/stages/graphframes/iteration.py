@@ -7,7 +7,7 @@ import numpy as np
 from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.functions import col, lit
 
-from crawlrank.graph.camps import START_PRIMES, WANTED, next_vectors, signs
+from crawlrank.graph.camps import START_PRIMES, WANTED, next_vectors, signs, start
 from crawlrank.graph.convergence import Progress, Stopping
 from crawlrank.graph.pagerank import DAMPING
 from crawlrank.stages.graphframes.messages import exchange
@@ -29,7 +29,7 @@ def iterate(
         }
     )
     nodes = exchange(nodes, edges, backwards=to_hubs).withColumn("hub", lit(1.0))
-    progress = dict.fromkeys(_SCORES, Progress(stopping))
+    progress = {"hits": Progress(stopping), "pagerank": Progress(stopping), "camps": start(stopping)}
     while running := [ranking for ranking in progress if not progress[ranking].finished]:
         nodes = exchange(nodes, edges, forwards=to_authorities)
         scaled = _scaled(nodes, size)

@@ -21,13 +21,14 @@ def exchange(
     The nodes come back checkpointed, with a column for each name that combines what they received, or is 0.
     """
     to_target, to_source = (
-        functions.struct(*(value.alias(name) for name, value in message.items())) if message else None
+        [functions.struct(*(value.alias(name) for name, value in message.items()))] if message else None
         for message in (forwards, backwards)
     )
     names = list(forwards or backwards or ())
-    totals = [combine(functions.col(f"MSG.{name}")).alias(name) for name in names]
-    received = GraphFrame(nodes, edges).aggregateMessages(totals, sendToSrc=to_source, sendToDst=to_target)
+    # One struct, since GraphFrames repeats the first of several aggregates.
+    totals = functions.struct(*(combine(functions.col(f"MSG.{name}")).alias(name) for name in names)).alias("totals")
+    received = GraphFrame(nodes, edges).aggregateMessages([totals], sendToSrc=to_source, sendToDst=to_target)
     try:
-        return checkpoint(nodes.drop(*names).join(received, "id", "left").fillna(0, names))
+        return checkpoint(nodes.drop(*names).join(received.select("id", "totals.*"), "id", "left").fillna(0, names))
     finally:
         received.unpersist()

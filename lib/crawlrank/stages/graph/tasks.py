@@ -14,7 +14,7 @@ from crawlrank.corpus.tables.graph import GRAPH, HOST_LINKS, HOST_RANKS, PAGE_RA
 from crawlrank.graph import reduction
 from crawlrank.graph.adjacency import adjacency_table
 from crawlrank.graph.policy import Policy
-from crawlrank.stages.graph_files import Slice
+from crawlrank.stages.graph.files import Slice
 from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
 
 SCRATCH = "_graph_scratch"

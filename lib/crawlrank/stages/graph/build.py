@@ -13,9 +13,9 @@ from crawlrank.graph.bow_tie import PARTS
 from crawlrank.graph.convergence import Stopping
 from crawlrank.graph.policy import Policy, choose_policy
 from crawlrank.graph.ranking import rank
-from crawlrank.stages import graph_summary as summary
-from crawlrank.stages.graph_files import Ranked, Slice, choose_engine
-from crawlrank.stages.graph_tasks import SCRATCH, assemble, reduce_links, write_ranks
+from crawlrank.stages.graph import summary
+from crawlrank.stages.graph.files import Ranked, Slice, choose_engine
+from crawlrank.stages.graph.tasks import SCRATCH, assemble, reduce_links, write_ranks
 from crawlrank.stages.shuffle import partition_of
 from crawlrank.stages.stage import Built, Context
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from crawlrank.graph import camps
 from crawlrank.graph.bow_tie import PARTS
 from crawlrank.graph.degrees import fit_power_law
 from crawlrank.graph.policy import Policy
 from crawlrank.settings.graph import GraphSettings
-from crawlrank.stages.graph_files import Engine, Ranked, Slice
-from crawlrank.stages.graph_tasks import Written
+from crawlrank.stages.graph.files import Engine, Ranked, Slice
+from crawlrank.stages.graph.tasks import Written
 
 MIN_LINKS = 10
 MIN_LINKS_A_PAGE = 0.1
@@ -91,8 +92,7 @@ def notes(graphs: Figures, settings: GraphSettings) -> list[str]:
 
 def warnings(graphs: Figures) -> list[str]:
     said = [
-        f"{title} of {name} did not converge in {graph[ranking]['rounds']:,} rounds "
-        f"(residual {graph[ranking]['residual']:.1e}): raise graph.max_rounds for exact scores."
+        f"{title} of {name} {_unfinished(ranking, graph[ranking])}"
         for name, graph in graphs.items()
         for ranking, title in _RANKINGS.items()
         if not graph[ranking]["converged"]
@@ -106,3 +106,9 @@ def warnings(graphs: Figures) -> list[str]:
             f"so authorities and hubs mean little: {way_out}."
         )
     return said
+
+
+def _unfinished(ranking: str, progress: Mapping[str, Any]) -> str:
+    is_flat = ranking == "camps" and progress["rounds"] == camps.MAX_ROUNDS
+    advice = "no camps stand out" if is_flat else "raise graph.max_rounds for exact scores"
+    return f"did not converge in {progress['rounds']:,} rounds (residual {progress['residual']:.1e}): {advice}."
