@@ -70,7 +70,7 @@ def sql(corpus, query):
 def test_planted_groups_are_found_and_a_copy_counts_once(corpus):
     groups = sql(
         corpus,
-        "SELECT list(url), any_value(size) FROM community_pages JOIN communities USING (community) GROUP BY community",
+        "SELECT list(url), size FROM community_pages NATURAL JOIN communities GROUP BY community, size",
     )
     found = sorted((sorted(set(map(subject_of, urls))), len(urls), size) for urls, size in groups)
     assert found == [([name], EACH, EACH) for name in sorted([*SUBJECTS, "left", "right"])]

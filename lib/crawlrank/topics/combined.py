@@ -45,8 +45,9 @@ class Profile:
 
     def match(self, pages: pa.Table) -> Floats:
         """A cosine with `√count` for a term's weight in a page, whose length is then `√length`."""
-        products: Floats = count_matrix(pages, self.terms).sqrt() @ self.weights
-        return products / np.sqrt(np.maximum(pages["length"].to_numpy(), 1))
+        lengths = np.sqrt(np.maximum(pages["length"].to_numpy(), 1))
+        scores: Floats = count_matrix(pages, self.terms).sqrt() @ self.weights / lengths
+        return scores
 
 
 def by_text_and_links(store: Store, query: Query, examples: pa.Table) -> tuple[pa.Table, Floats]:

@@ -74,7 +74,7 @@ def discover(points: Floats, links: csr_array, sizes: Ints, resolution: float) -
     communities = numbers[groups]
 
     pairs = edges.tocoo()
-    inside = np.bincount(pairs.row, pairs.data * (groups[pairs.row] == groups[pairs.col]), len(points))
+    inside = np.bincount(pairs.row, pairs.data * (groups[pairs.row] == groups[pairs.col]), len(points)).astype(float)
     total = np.bincount(communities[pairs.row], pairs.data, len(largest) + 1)
     within = np.bincount(communities, inside, len(total))
     return Grouping(communities, inside, np.divide(within, total, out=np.ones(len(total)), where=total > 0))
@@ -84,7 +84,7 @@ def _edges(points: Floats, links: csr_array, sizes: Ints) -> csr_array:
     """Weigh a neighbour by its cosine², and a link by its ends' cosine⁴, or in full if either has no telling text."""
     neighbours = neighbour_graph(points, _scaled(len(points), 1.4, _MAX_NEIGHBOURS)).power(2)
     pairs = links.tocoo()
-    placed = points.any(axis=1)
+    placed = np.count_nonzero(points, axis=1) > 0
     likeness = np.where(placed[pairs.row] & placed[pairs.col], cosines(points, pairs.row, pairs.col) ** 4, 1)
     edges = neighbours * sizes[:, None] + csr_array((pairs.data * likeness, pairs.coords), links.shape)
     return csr_array(edges + edges.T)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from math import inf, log
+from string import digits
 
 import numpy as np
 import pyarrow as pa
@@ -66,13 +67,13 @@ def label_communities(pages: pa.Table, grouping: Grouping, lexicon: Lexicon) -> 
 
 
 def _telling_words(pages: pa.Table, lexicon: Lexicon, *, is_whole_crawl: bool) -> list[str]:
-    """Rank terms by their share of the pages' words, times the logarithm of how much more common they are here."""
+    """Favour terms that weigh much, in many of these pages, and in a larger share of them than of all pages."""
     terms, columns, df = np.unique(flat(pages["terms"]), return_inverse=True, return_counts=True)
     lengths = pages["length"].to_numpy()[pages["terms"].combine_chunks().value_parent_indices().to_numpy()]
     shares = flat(pages["counts"]) / np.maximum(lengths, lexicon.mean_length)
-    scores = np.bincount(columns, shares, len(terms)) * (terms >= 0) * (df > 1)
+    scores = np.bincount(columns, shares, len(terms)) * np.sqrt(df - 1) * (terms >= 0)
     if not is_whole_crawl:
-        scores = scores * (np.log(df / len(pages) / _MIN_LIFT) + lexicon.idf(terms))
+        scores *= np.log(df / len(pages) / _MIN_LIFT) + lexicon.idf(terms)
     return readable(lexicon.spell(terms[best(scores, 100)]), pages)
 
 
@@ -128,4 +129,4 @@ def _without_repeats(parts: list[str]) -> list[str]:
 
 
 def _stems(text: str) -> set[str]:
-    return set(stem_words(words_of(text), DEFAULT_STEMMER, Stemming()))
+    return set(stem_words([word.rstrip(digits) or word for word in words_of(text)], DEFAULT_STEMMER, Stemming()))

@@ -28,10 +28,11 @@ def unit_rows(points: Floats) -> Floats:
 
 
 def cosines(points: Floats, first: Ints, second: Ints) -> Floats:
-    """Give the cosines of many pairs of unit rows, or 0 where that is more."""
+    """Give the cosines of many pairs of unit rows, with 0 for a negative one."""
     blocks = [slice(start, start + 4_096) for start in range(0, len(first), 4_096)]
     products = [np.einsum("ij,ij->i", points[first[block]], points[second[block]]) for block in blocks]
-    return np.maximum(np.concatenate([np.zeros(0, np.float32), *products]), 0)
+    joined: Floats = np.concatenate([np.zeros(0, np.float32), *products]).clip(0)
+    return joined
 
 
 def _principal(columns: Floats) -> tuple[Floats, Floats]:

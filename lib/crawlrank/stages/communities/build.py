@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
@@ -47,7 +48,9 @@ def build(context: Context) -> Built:
         nodes = coarse.sample(context.cluster, vectors, max_nodes)
     lexicon = Lexicon.of(nodes, _spellings(context.corpus.parts(IDF)))
     group = _group_in_memory if fits else _group_on_cluster
-    grouping, described = group(context, partitions, nodes, Space.of(nodes, lexicon))
+    # BLAS rounds differently with each number of threads, and Leiden turns the last bit into other communities.
+    with threadpool_limits(1, "blas"):
+        grouping, described = group(context, partitions, nodes, Space.of(nodes, lexicon))
     labels = label_communities(nodes, grouping, lexicon)
     communities = sorted((row for _, rows in described for row in rows), key=lambda row: row["community"])
     for row in communities:

@@ -62,7 +62,8 @@ class Coarsened:
         pairs, sizes = (pa.concat_tables(tables) for tables in zip(*found, strict=True))
         sources, targets, counts = _columns(pairs)
         links = csr_array((counts.astype(np.float32), (sources, targets)), (self.nodes, self.nodes))
-        return links, np.bincount(*_columns(sizes), self.nodes).astype(np.int64)
+        nodes, pages = _columns(sizes)
+        return links, np.bincount(nodes, pages, self.nodes).astype(np.int64)
 
     def by_community(self, communities: Ints) -> Flow:
         """Bring together each community's `MEMBERS` and `LINKS`, given the community of every node."""
@@ -104,11 +105,11 @@ def _round(choose: Callable[[pa.Table, pa.Table], Ints], partitions: int, inbox:
 
 
 def _join_a_node(pages: pa.Table, heard: pa.Table) -> Ints:
-    return _follow_neighbours(pages, heard, pages["node"].to_numpy() == NO_NODE)
+    return _follow_neighbours(pages, heard, _nodes(pages) == NO_NODE)
 
 
 def _join_a_community(numbers: Ints, pages: pa.Table, heard: pa.Table) -> Ints:
-    return numbers[pages["node"].to_numpy()]
+    return numbers.take(_nodes(pages))
 
 
 def _think_again(pages: pa.Table, heard: pa.Table) -> Ints:
@@ -120,7 +121,7 @@ def _follow_neighbours(pages: pa.Table, heard: pa.Table, is_free: Bools) -> Ints
     own, _, _, theirs = _columns(heard.filter(pc.field("node") != NO_NODE))
     own, commonest, _ = tally(own, theirs, np.ones(len(own), np.int64), 1)
     rows, has_heard = find(pages["page_id"].to_numpy(), own)
-    nodes = pages["node"].to_numpy().copy()
+    nodes = _nodes(pages).copy()
     nodes[has_heard & is_free] = commonest[rows[has_heard & is_free]]
     return nodes
 
@@ -130,7 +131,7 @@ def _incoming(inbox: Inbox) -> tuple[Ints, Ints, Ints, Ints]:
     pages = inbox[_PAGES]
     targets, sources, _, theirs = _columns(inbox[_HEARD].filter(~pc.field("is_source")))
     rows, is_page = find(targets, pages["page_id"].to_numpy())
-    return sources[is_page], targets[is_page], theirs[is_page], pages["node"].to_numpy()[rows[is_page]]
+    return sources[is_page], targets[is_page], theirs[is_page], _nodes(pages)[rows[is_page]]
 
 
 def _contract(partitions: int, inbox: Inbox) -> Iterator[Message]:
@@ -138,7 +139,7 @@ def _contract(partitions: int, inbox: Inbox) -> Iterator[Message]:
     merged = (sources != NO_NODE) & (targets != NO_NODE)
     pairs = tally(sources[merged], targets[merged], np.ones(merged.sum(), np.int64), len(sources))
     yield from _PAIRS.send(dict(zip(_PAIRS.schema.names, pairs, strict=True)), partition_of(pairs[0], partitions))
-    nodes = inbox[_PAGES]["node"].to_numpy()
+    nodes = _nodes(inbox[_PAGES])
     nodes, pages = np.unique(nodes[nodes != NO_NODE], return_counts=True)
     yield from _SIZES.send({"node": nodes, "pages": pages}, partition_of(nodes, partitions))
 
@@ -150,7 +151,7 @@ def _add_up(inbox: Inbox) -> tuple[pa.Table, pa.Table]:
 
 
 def _gather(vectors: Sequence[Part], inbox: Inbox) -> Iterator[Message]:
-    communities = np.maximum(inbox[_PAGES]["node"].to_numpy(), NO_COMMUNITY)
+    communities = np.maximum(_nodes(inbox[_PAGES]), NO_COMMUNITY)
     pages = vectors[inbox.partition].map_table().select(["page_id", "url", "host", "domain"])
     members = pages.append_column("community", [communities]).filter(communities != NO_COMMUNITY)
     yield from MEMBERS.send(members, partition_of(members["community"], len(vectors)))
@@ -161,6 +162,11 @@ def _gather(vectors: Sequence[Part], inbox: Inbox) -> Iterator[Message]:
     first, second = (partition_of(end, len(vectors)) for end in ends)
     yield from LINKS.send(links, first)
     yield from LINKS.send(links.filter(first != second), second[first != second])
+
+
+def _nodes(pages: pa.Table) -> Ints:
+    nodes: Ints = pages["node"].to_numpy()
+    return nodes
 
 
 def _columns(table: pa.Table) -> list[Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
@@ -47,7 +48,9 @@ def _rank(
     """Give the files written, the topics that matched nothing, and the examples that are missing."""
     number, topics = batch
     store = open_store()
-    ranked = [rank_topic(store, topic, method, stemming) for topic in topics]
+    # BLAS rounds differently with each number of threads.
+    with threadpool_limits(1, "blas"):
+        ranked = [rank_topic(store, topic, method, stemming) for topic in topics]
     summaries = [topic.summary for topic in ranked]
     parts = [
         output.write(TOPICS, pa.Table.from_pylist(summaries, TOPICS.schema), number),
