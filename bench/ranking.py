@@ -1,22 +1,18 @@
-"""Ranking quality beside bm25s, and ranking speed beside Tantivy.
-
-python -m bench.ranking quality CORPUS COLLECTION [CORPUS COLLECTION ...]
-python -m bench.ranking speed CORPUS
-"""
+"""Ranking quality beside bm25s, and ranking speed beside Tantivy."""
 
 import random
 import re
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import bm25s
 import numpy as np
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 import tantivy
 
+from bench.markdown import table
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.ingest import PAGES
 from crawlrank.evaluation.measures import DEPTH, measure
@@ -42,28 +38,25 @@ def quality_rows(collections: Mapping[Path, Path]) -> list[str]:
     maps = {folder.name: _maps(Corpus.open(str(corpus)), folder) for corpus, folder in collections.items()}
     maps["mean"] = np.mean(list(maps.values()), axis=0).tolist()
     rows = [[name, *(f"{value:.3f}" for value in values)] for name, values in maps.items()]
-    return _table(["MAP", "bm25s", *_VARIANTS], rows)
+    return table(["MAP", "bm25s", *_VARIANTS], rows)
 
 
 def speed_rows(folder: Path) -> list[str]:
-    """Give a table of the time that one top-10 query takes. The engines take turns, query by query."""
+    """Give a table of the time that one top-10 query takes."""
     corpus = Corpus.open(str(folder))
     queries = title_queries(corpus)
-    searcher = open_searcher(corpus, SearchSettings())
     with tempfile.TemporaryDirectory(prefix="crawlrank-") as scratch:
-        engines: dict[str, Callable[[str], object]] = {
-            "Tantivy, ranking": _tantivy(corpus, scratch),
-            "crawlrank, ranking": lambda query: searcher.rank(Request(query=query)),
-            "crawlrank, with snippets and facets": lambda query: searcher.search(Request(query=query, facets=True)),
-        }
-        # The first round brings the mapped files into memory. Neither engine keeps results or postings.
-        rounds = [[[_milliseconds(engine, query) for engine in engines.values()] for query in queries] for _ in "12"]
-    medians, tails = np.percentile(rounds[-1], [50, 95], axis=0)
+        peer = _tantivy(corpus, scratch)
+        # The first round brings the mapped files into memory. The second is timed, with searchers that start empty.
+        for _ in range(2):
+            engines = {"Tantivy, ranking": peer, **_crawlrank(corpus)}
+            times = [[_milliseconds(engine, query) for query in queries] for engine in engines.values()]
+    medians, tails = np.percentile(times, [50, 95], axis=1)
     rows = [
         [name, f"{median:.2f} ms", f"{tail:.2f} ms", f"{tail / tails[0]:.1f}×"]
         for name, median, tail in zip(engines, medians, tails, strict=True)
     ]
-    return _table([f"top 10 of {searcher.census.pages:,} pages", "median", "95th percentile", "against Tantivy"], rows)
+    return table([f"top 10 of {corpus.rows(PAGES):,} pages", "median", "95th percentile", "against Tantivy"], rows)
 
 
 def title_queries(corpus: Corpus, count: int = QUERIES) -> list[str]:
@@ -83,7 +76,7 @@ def _maps(corpus: Corpus, folder: Path) -> list[float]:
     queries = {topic.id: topic.words for topic in read_topics(str(folder / "topics.tsv"))}
     searcher = open_searcher(corpus, SearchSettings())
     languages = searcher.census.languages
-    runs = [_bm25s(corpus, queries, russian=max(languages, key=languages.__getitem__) == "ru")]
+    runs = [peer_run(corpus, queries, russian=max(languages, key=languages.__getitem__) == "ru")]
     for flags in _VARIANTS.values():
         requests = {topic: Request.model_validate({"query": query, **flags}) for topic, query in queries.items()}
         runs.append(rank_topics(searcher, requests))
@@ -91,8 +84,8 @@ def _maps(corpus: Corpus, folder: Path) -> list[float]:
     return [measure(run, judgments).measures["MAP"] for run in runs]
 
 
-def _bm25s(corpus: Corpus, queries: Mapping[str, str], *, russian: bool) -> Run:
-    """Its default BM25 over title, text and keywords, with Snowball stems and its longer stop list."""
+def peer_run(corpus: Corpus, queries: Mapping[str, str], *, russian: bool) -> Run:
+    """Rank by bm25s: its default BM25 over title, text and keywords, with Snowball stems and its longer stop list."""
     pages = corpus.read(PAGES, ["url", "title", "text", "keywords"]).to_pylist()
     texts = [" ".join(filter(None, (page["title"], page["text"], page["keywords"]))) for page in pages]
     language, stop_words = ("russian", "ru") if russian else ("english", "en_plus")
@@ -104,6 +97,14 @@ def _bm25s(corpus: Corpus, queries: Mapping[str, str], *, russian: bool) -> Run:
     return {
         topic: {pages[row]["url"]: float(score) for row, score in zip(its_rows, its_scores, strict=True) if score > 0}
         for topic, its_rows, its_scores in zip(queries, rows, scores, strict=True)
+    }
+
+
+def _crawlrank(corpus: Corpus) -> dict[str, Callable[[str], object]]:
+    ranking, serving = (open_searcher(corpus, SearchSettings()) for _ in range(2))
+    return {
+        "crawlrank, ranking": lambda query: ranking.rank(Request(query=query)),
+        "crawlrank, with snippets and facets": lambda query: serving.search(Request(query=query, facets=True)),
     }
 
 
@@ -127,19 +128,3 @@ def _milliseconds(engine: Callable[[str], object], query: str) -> float:
     started = time.perf_counter()
     engine(query)
     return 1_000 * (time.perf_counter() - started)
-
-
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return [f"| {' | '.join(cells)} |" for cells in (header, rule, *rows)]
-
-
-if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["speed", corpus]:
-            print(*speed_rows(Path(corpus)), sep="\n")
-        case ["quality", *pairs] if pairs and len(pairs) % 2 == 0:
-            folders = [Path(name) for name in pairs]
-            print(*quality_rows(dict(zip(folders[::2], folders[1::2], strict=True))), sep="\n")
-        case _:
-            sys.exit(__doc__)

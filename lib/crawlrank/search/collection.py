@@ -15,11 +15,12 @@ from crawlrank.index.shard import Coded, Shard
 
 
 class Collection:
-    """A page's number is its ordinal in its shard, plus the pages of the shards before. Columns load when first used."""
+    """A page's number is its ordinal in its shard, plus the pages of the shards before. Columns load on first use."""
 
     def __init__(self, shards: Sequence[Shard]) -> None:
         self.shards = tuple(shards)
         self.bounds = [0, *accumulate(len(shard.page_ids) for shard in shards)]
+        self._urls = [shard.pages["url"] for shard in shards]
 
     def __len__(self) -> int:
         return self.bounds[-1]
@@ -33,6 +34,10 @@ class Collection:
         shard, ordinal = self.home(page)
         return shard.value(column, ordinal)
 
+    def urls(self, pages: Ints) -> list[str]:
+        homes = [(bisect_right(self.bounds, page) - 1, page) for page in pages.tolist()]
+        return [self._urls[number][page - self.bounds[number]].as_py() for number, page in homes]
+
     def locate(self, page_ids: Ints) -> tuple[Ints, Bools]:
         """Give the number of each id's page, and whether it is here at all."""
         pages = np.full(len(page_ids), -1)
@@ -44,6 +49,22 @@ class Collection:
     def stemmed_by(self, stemmers: frozenset[str]) -> Bools:
         """Tell for each code of `self.stemmers` whether it is one of these."""
         return np.array([name in stemmers for name in self.stemmers.names], dtype=bool)
+
+    def terms_holding(self, character: str, shard: Shard) -> Ints:
+        """Give the rows of a shard's terms that have a character of a script that is indexed in pairs."""
+        rows, characters = self._short_terms[shard.number]
+        holding: Ints = rows[(characters[0] == ord(character)) | (characters[1] == ord(character))]
+        return holding
+
+    @cached_property
+    def _short_terms(self) -> dict[int, tuple[Ints, Ints]]:
+        """By shard, the rows and code points of the terms of one or two characters."""
+        found: dict[int, tuple[Ints, Ints]] = {}
+        for shard in self.shards:
+            rows = np.flatnonzero(pc.utf8_length(shard.terms).to_numpy() <= 2)
+            characters = np.array(shard.terms.take(rows).to_pylist(), dtype="U2").view(np.uint32)
+            found[shard.number] = (rows, characters.reshape(-1, 2).T.copy())
+        return found
 
     @cached_property
     def page_ids(self) -> Ints:

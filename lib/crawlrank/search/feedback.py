@@ -1,6 +1,6 @@
 """Rocchio's feedback: the best pages of a first search lend their heaviest words to a second."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import hypot, log, log1p
@@ -57,7 +57,7 @@ def expanded(
     analyse: Callable[[str], Word],
 ) -> Plan:
     """Mix the query with the centroid of the pages' unit TF-IDF vectors, each weighted by its score squared."""
-    centroid, spellings = Counter[str](), dict[str, str]()
+    centroid, spellings = defaultdict[str, float](float), dict[str, str]()
     for score, page in pages:
         weights = [(1 + log(tf)) * log1p(collection_size / max(df[term], 1)) for term, _, tf in page]
         length = hypot(*weights)
@@ -65,7 +65,7 @@ def expanded(
             if df[term] > 1:
                 centroid[term] += score**2 * weight / length
                 spellings.setdefault(term, word)
-    heaviest = [(term, weight) for term, weight in centroid.most_common(FEEDBACK_WORDS) if weight > 0]
+    heaviest = sorted((each for each in centroid.items() if each[1] > 0), key=lambda each: -each[1])[:FEEDBACK_WORDS]
     if not heaviest:
         return plan
     scale = (1 - QUERY_SHARE) * sum(weight for _, weight in plan.words) / sum(weight for _, weight in heaviest)

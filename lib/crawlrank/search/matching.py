@@ -34,7 +34,7 @@ def matching_pages(plan: Plan, reader: Reader, listed: Bools) -> Ints:
 def _holding_any(options: tuple[Phrase, ...], reader: Reader, alive: Bools) -> Bools:
     held = np.zeros(len(alive), dtype=bool)
     for phrase in options:
-        held[_holding(phrase, reader, alive)] = True
+        held[_holding(phrase, reader, alive & ~held if len(phrase.groups) > 1 else alive)] = True
     return held
 
 

@@ -19,7 +19,8 @@ from crawlrank.search.models.bm25f import Bm25f
 from crawlrank.search.models.htdig import Htdig
 from crawlrank.search.models.pivoted import Pivoted
 from crawlrank.search.page_view import view_page
-from crawlrank.search.postings import Reader
+from crawlrank.search.postings import Postings, Reader
+from crawlrank.search.recent import Recent
 from crawlrank.search.request import Model
 from crawlrank.search.results import Hit, PageView
 from crawlrank.search.scoring import Part, Scoring
@@ -41,6 +42,7 @@ class Node:
         self._signals = Signals(corpus, collection)
         self.speller = Speller(shards)
         self._settings = settings
+        self._recent = Recent[Postings]()
         self._local = [Counted(Census.of(shard), [shard]) for shard in collection.shards]
         self.statistics = Counted(Census.total([each.census for each in self._local]), collection.shards)
         self._listed = ~collection.noindex if settings.honour_noindex else np.ones(len(collection), dtype=bool)
@@ -52,18 +54,17 @@ class Node:
 
     def answer(self, task: Task, statistics: Statistics | None) -> Answer:
         """Rank by the given statistics, or with none by each shard's own."""
-        collection, reader = self.collection, Reader(self.collection)
+        collection, reader = self.collection, Reader(self.collection, self._recent)
         matching = matching_pages(task.plan, reader, self._listed)
         scoring = self._scoring(task, reader, matching, statistics)
         if task.neighbours:
-            leaders = best_pages(scoring, matching, reader, Order(collection.page_ids, None), NEIGHBOUR_PAGES)
+            leaders = best_pages(scoring, matching, Order(collection.page_ids, None), NEIGHBOUR_PAGES)
             scoring = Scoring([*scoring.parts, self._signals.from_neighbours(*leaders)], scoring.pairs)
         order = Order(collection.page_ids, self._signals.groups if task.fold else None)
-        pages, scores = best_pages(scoring, matching, reader, order, task.depth)
+        pages, scores = best_pages(scoring, matching, order, task.depth)
 
-        urls = [collection.value("url", page) for page in pages.tolist()]
         ids, canonical_ids = collection.page_ids[pages].tolist(), self._signals.canonical_ids[pages].tolist()
-        ranking = list(map(Ranked, ids, urls, scores.tolist(), canonical_ids))
+        ranking = list(map(Ranked, ids, collection.urls(pages), scores.tolist(), canonical_ids))
         if task.detail == "usages":
             found = (usages(*collection.home(page)) for page in pages.tolist())
             ranking = [ranked._replace(usages=each) for ranked, each in zip(ranking, found, strict=True)]
@@ -93,7 +94,7 @@ class Node:
             scorings = [model.score(task.plan, reader, statistics)]
         else:
             scorings = [
-                model.score(task.plan, Reader(self.collection, range(number, number + 1)), local)
+                model.score(task.plan, Reader(self.collection, self._recent, range(number, number + 1)), local)
                 for number, local in enumerate(self._local)
             ]
         of_pages = self._page_parts(task.model, matching, (statistics or self.statistics).census.newest)
@@ -119,7 +120,7 @@ class Node:
         self, task: Task, reader: Reader, scoring: Scoring, matching: Ints, pages: Ints, scores: Floats
     ) -> Sequence[Hit]:
         ascending, groups = np.sort(pages), self._signals.groups
-        explained = scoring.explained(ascending, reader) if task.explain else {}
+        explained = scoring.explained(ascending) if task.explain else {}
         shown = np.zeros(len(groups), dtype=bool)
         shown[groups[pages]] = task.fold
         folded = matching[shown[groups[matching]]]

@@ -1,7 +1,5 @@
 """All that a corpus knows of one page."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -56,10 +54,8 @@ def _links(corpus: Corpus, page_id: int, own: str, other: str) -> pa.Table:
 
 
 def _listed(links: pa.Table) -> tuple[Link, ...]:
-    first: list[dict[str, Any]] = links.sort_by([("navigation", "ascending"), ("url", "ascending")])[
-        :MAX_LISTED
-    ].to_pylist()
-    return tuple(Link(**link | {"anchor": link["anchor"] or ""}) for link in first)
+    first = links.sort_by([("navigation", "ascending"), ("url", "ascending")])[:MAX_LISTED].to_pylist()
+    return tuple(Link.model_validate(link | {"anchor": link["anchor"] or ""}) for link in first)
 
 
 def _ranks(corpus: Corpus, page_id: int) -> Ranks | None:

@@ -78,7 +78,7 @@ class Plan:
         """List the terms whose frequencies scoring will ask for."""
         return sorted({stem.term for group, _ in self.words for word in group for stem in word.stems})
 
-    def pairs(self, neighbours: int, max_gap: int = APART - 1) -> list[Pair]:
+    def pairs(self, neighbours: int, max_gap: int) -> list[Pair]:
         """Pair each scored word with the next `neighbours` ones, as far as they lie within `max_gap` words."""
         pairs = (
             Pair(first.group, second.group, second.place - first.place)

@@ -20,9 +20,9 @@ class Request(BaseModel):
 
     query: str = Field(max_length=MAX_QUERY_LENGTH)
     """Words, "a phrase", +must, -not, OR, site:, lang:, title:, after: and before:."""
-    limit: int = Field(10, ge=1, le=MAX_LIMIT)
+    limit: int = Field(default=10, ge=1, le=MAX_LIMIT)
     """How many hits to give."""
-    offset: int = Field(0, ge=0, le=MAX_OFFSET)
+    offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
     """How many of the best hits to skip."""
     model: Model = "bm25f"
     """The ranking model."""

@@ -1,17 +1,12 @@
 """A score as a sum of named parts. Words are scored for all their pages; pairs only where they can still matter."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from crawlrank.arrays import Floats, Ints
-from crawlrank.index.layout import KIND_BITS
-from crawlrank.search.plan import Group, Pair, label
-from crawlrank.search.postings import Reader
-
-Occurrences = Callable[[Group], Ints]
+from crawlrank.search.plan import Pair, label
 
 
 @dataclass(frozen=True)
@@ -22,6 +17,9 @@ class Part:
     pages: Ints
     values: Floats
 
+    def __len__(self) -> int:
+        return len(self.pages)
+
     def at(self, pages: Ints) -> Floats:
         if not len(self.pages):
             return np.zeros(len(pages))
@@ -31,21 +29,24 @@ class Part:
 
 
 @dataclass(frozen=True)
-class PairPart:
-    """A part that needs positions. It is never negative, and never above `ceiling` nor above `bound`."""
+class PairParts:
+    """The parts that need positions. None is negative."""
 
-    pair: Pair
+    pairs: Sequence[Pair]
     ceiling: float
+    """The most that they add to any page."""
     bound: Callable[[Ints], Floats]
-    score: Callable[[Ints, Occurrences], Floats]
+    """The most that they add to each of some pages."""
+    score: Callable[[Ints], Floats]
+    """What they add, by pair and page."""
 
 
 @dataclass(frozen=True)
 class Scoring:
     """All the parts of a query's scores. They are always added in this order, so a sum is the same to the last bit."""
 
-    parts: list[Part]
-    pairs: list[PairPart] = field(default_factory=list)
+    parts: Sequence[Part]
+    pairs: Sequence[PairParts] = ()
 
     def of_words(self, size: int) -> Floats:
         """Give every page's score without the pairs."""
@@ -54,22 +55,13 @@ class Scoring:
             np.add.at(scores, part.pages, part.values)
         return scores
 
-    def of_pairs(self, pages: Ints, reader: Reader) -> Iterator[Floats]:
-        occurrences = cache(lambda group: reader.occurrences(group, pages))
-        return (part.score(pages, occurrences) for part in self.pairs)
+    def of_pairs(self, pages: Ints) -> Iterator[Floats]:
+        return (row for parts in self.pairs for row in parts.score(pages))
 
-    def explained(self, pages: Ints, reader: Reader) -> dict[str, Floats]:
-        names = [f'"{label(part.pair.first)}" near "{label(part.pair.second)}"' for part in self.pairs]
-        parts = [(part.name, part.at(pages)) for part in self.parts]
+    def explained(self, pages: Ints) -> dict[str, Floats]:
+        names = [f'"{label(pair.first)}" near "{label(pair.second)}"' for parts in self.pairs for pair in parts.pairs]
+        of_words = [(part.name, part.at(pages)) for part in self.parts]
         by_name: dict[str, Floats] = {}
-        for name, values in [*parts, *zip(names, self.of_pairs(pages, reader), strict=True)]:
+        for name, values in [*of_words, *zip(names, self.of_pairs(pages), strict=True)]:
             by_name[name] = by_name.get(name, 0) + values
         return by_name
-
-
-def gaps(first: Ints, second: Ints) -> tuple[Ints, Ints]:
-    """Give the words from each occurrence in `first` to the next one in `second`, and back to the last one up to it."""
-    padded = np.concatenate([[-(1 << 62)], second, [1 << 62]]) >> KIND_BITS
-    own = first >> KIND_BITS
-    following = padded.searchsorted(own, side="right")
-    return padded[following] - own, own - padded[following - 1]

@@ -52,7 +52,7 @@ class Signals:
         return np.exp((seconds - newest) / _YEAR)
 
     def from_neighbours(self, best: Ints, scores: Floats) -> Part:
-        """Give each page a share of the scores of the best pages that it is linked with, over the root of its degree."""
+        """Give each page a share of the scores of the best pages linked with it, over the root of its degree."""
         ways = [self._adjacency.neighbours(self.collection.page_ids[best], way) for way in ("in", "out")]
         links = np.unique(np.hstack([np.stack([way.ids, way.rows])[:, ~way.navigation] for way in ways]), axis=1)
         ids, owners = np.unique(links[0], return_inverse=True)
@@ -64,7 +64,9 @@ class Signals:
 
     @cached_property
     def _ranks(self) -> dict[str, Floats]:
-        columns = {name: np.zeros(len(self.collection)) for name in ("pagerank", "in_links", "out_links")}
+        columns: dict[str, Floats] = {
+            name: np.zeros(len(self.collection)) for name in ("pagerank", "in_links", "out_links")
+        }
         if self._corpus.has("graph"):
             table = self._corpus.read(PAGE_RANKS, ["page_id", "captured", *columns])
             table = table.filter(table["captured"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from crawlrank.index.layout import KIND_MASK, Kind
 from crawlrank.index.shard import Shard
 from crawlrank.search.plan import Plan
 from crawlrank.search.postings import PAGE_SHIFT, Reader, places
-from crawlrank.text.stems import stem_words
+from crawlrank.text.stems import Stemming, stem_words
 from crawlrank.text.words import Span, is_unspaced, word_spans
 
 MAX_CHARACTERS = 240
@@ -20,16 +21,22 @@ _WINDOW = 24
 """The query's words count as shown together if they lie within so many words."""
 _LEAD = 10
 """So many words before the first match are searched for the start of its sentence."""
-_READ = 160
+_READ = 240
+"""So many words are enough to fill a snippet, even if each is one character."""
 _WORDS_TRIED = 12
 _OCCURRENCES_TRIED = 500
 _SENTENCE_END = re.compile(r"\n|[.!?]\s|[。！？]")
-_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Snippet(NamedTuple):
     text: str
     highlights: tuple[tuple[int, int], ...]
+
+
+@lru_cache(maxsize=50_000)
+def _term(word: str, stemmer: str, stemming: Stemming) -> str:
+    return stem_words([word], stemmer, stemming)[0]
 
 
 @dataclass(frozen=True)
@@ -42,8 +49,8 @@ class _Marker:
 
     def marked(self, spans: list[Span]) -> list[tuple[int, int]]:
         found = []
-        terms = stem_words([span.word for span in spans], self.stemmer, self.shard.stemming)
-        for span, term in zip(spans, terms, strict=True):
+        for span in spans:
+            term = _term(span.word, self.stemmer, self.shard.stemming)
             if term in self.terms:
                 found.append((span.start, span.end))
             elif len(term) == span.end - span.start == 2 and is_unspaced(term):
@@ -55,7 +62,7 @@ def make_snippets(plan: Plan, reader: Reader, pages: Sequence[int]) -> list[Snip
     """Show the passage with most of the query's words; failing that the description, or the start of the text."""
     groups = list(dict.fromkeys(placed.group for placed in plan.sequence))
     stems = {stem for group in groups for word in group for stem in word.stems}
-    found = [reader.occurrences(group, np.sort(np.array(pages, dtype=np.int64))) for group in groups]
+    found = reader.occurrences_of(groups, np.sort(np.array(pages, dtype=np.int64)))
     found = [each[each & KIND_MASK < Kind.TITLE] for each in found]
     snippets = []
     for page in pages:
@@ -99,14 +106,14 @@ def _around(place: int, ordinal: int, marker: _Marker) -> Snippet:
 
 def _spans_up_to(text: str, word: int) -> list[Span]:
     """Give the spans up to a word's, reading little more of the text than that takes."""
-    size = 16 * (word + 4)
+    size = 8 * (word + 3)
     while len(spans := word_spans(text[:size])) <= word + 1 and size < len(text):
-        size *= 4
+        size *= 2
     return spans[: word + 1]
 
 
 def _trimmed(text: str, marker: _Marker, *, cut_before: bool) -> Snippet:
-    text = ("… " if cut_before else "") + _BLANKS.sub(" ", text[: 8 * MAX_CHARACTERS]).strip()
+    text = ("… " if cut_before else "") + " ".join(_CONTROLS.sub(" ", text[: 2 * MAX_CHARACTERS]).split())
     if len(text) > MAX_CHARACTERS:
         space = text.rfind(" ", MAX_CHARACTERS * 3 // 4, MAX_CHARACTERS - 1)
         text = text[: space if space > 0 else MAX_CHARACTERS - 2] + " …"

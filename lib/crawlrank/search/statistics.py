@@ -1,9 +1,9 @@
 """What scoring knows of the whole collection. The ways of getting IDF differ here and nowhere else."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -14,7 +14,7 @@ from crawlrank.index.shard import Shard
 from crawlrank.search.plan import Group
 from crawlrank.text.stems import stemmer_for
 
-_FEW_TERMS = 12
+_FEW_TERMS = 32
 """Up to so many terms, looking each one up beats the fixed cost of NumPy calls."""
 
 
@@ -85,8 +85,18 @@ class Counted:
             hashes = term_hashes(terms)
             counts: list[float] = np.sum([shard.df(hashes) for shard in self.shards], axis=0).tolist()
             return counts
-        found = ([shard.postings_of(number) for shard in self.shards] for number in map(term_hash, terms))
-        return [sum(stop - start for start, stop in spans) for spans in found]
+        return list(map(self._df_of, terms))
+
+    @cached_property
+    def _df_of(self) -> Callable[[str], int]:
+        shards = self.shards
+
+        @lru_cache(maxsize=20_000)
+        def count(term: str) -> int:
+            number = term_hash(term)
+            return sum(stop - start for start, stop in (shard.postings_of(number) for shard in shards))
+
+        return count
 
 
 @dataclass(frozen=True)
@@ -122,7 +132,7 @@ def group_frequencies(groups: Iterable[Group], statistics: Statistics) -> dict[G
     terms = list({stem.term for its_stems in stems.values() for stem in its_stems})
     df, pages = dict(zip(terms, statistics.df(terms), strict=True)), statistics.census.stemmers
     return {
-        group: max(1, *(min(df[term], sum(pages[name] for name in stemmers)) for term, stemmers in its_stems))
+        group: max(1, *(min(df[term], sum(map(pages.__getitem__, stemmers))) for term, stemmers in its_stems))
         for group, its_stems in stems.items()
     }
 

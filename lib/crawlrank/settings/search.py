@@ -13,9 +13,9 @@ FieldWeight = Annotated[float, Field(ge=0.001, le=1_000)]
 class Bm25fSettings(Section):
     """The default ranking model."""
 
-    k1: float = Field(1.2, gt=0, le=100)
+    k1: float = Field(default=1.2, gt=0, le=100)
     """How slowly the repeats of a word stop counting."""
-    b: float = Field(0.75, ge=0, le=1)
+    b: float = Field(default=0.75, ge=0, le=1)
     """How much a field's length counts against it."""
     title: FieldWeight = 2
     """What a word in the title counts for."""
@@ -38,7 +38,7 @@ class Bm25fSettings(Section):
 class PivotedSettings(Section):
     """Pivoted TF-IDF over words and pairs of words."""
 
-    pair_distance: int = Field(3, ge=0, le=8)
+    pair_distance: int = Field(default=3, ge=0, le=8)
     """How many words apart a pair may stand, in the query and in the page; 0 turns pairs off."""
 
 
@@ -63,7 +63,7 @@ class HtdigSettings(Section):
     """What a page earns for each incoming link per outgoing link."""
     keyword_factor: Weight = 1_000
     """What a query word earns for each time that it is a meta keyword."""
-    max_keyword_repeats: int = Field(3, ge=1)
+    max_keyword_repeats: int = Field(default=3, ge=1)
     """How often one word counts in a page's meta keywords."""
     dispersion_factor: Weight = 100
     """What a query word earns when its occurrences lie close together."""

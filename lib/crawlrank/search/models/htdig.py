@@ -53,7 +53,7 @@ class Htdig:
         rows, locations = rows[in_text], locations[in_text]
         counts = np.bincount(rows, minlength=len(pages))
         centres = np.bincount(rows, locations, len(pages)) / np.maximum(counts, 1)
-        spreads = np.bincount(rows, np.abs(locations - centres[rows]), len(pages))
+        spreads = np.bincount(rows, np.abs(locations - centres[rows]), len(pages)).astype(np.float64)
         return [
             Part(name, pages, weights + keywords * int(PAGE_SIZE * settings.meta_keywords_factor)),
             Part(f"{name} as a keyword", pages, keywords * settings.keyword_factor),

@@ -1,20 +1,22 @@
 """Pivoted TF-IDF (Singhal, 1996) over words and pairs of words, as Blekanov (2011) ranks."""
 
+from functools import partial
 from math import log
 
 import numpy as np
 
 from crawlrank.arrays import Floats, Ints
-from crawlrank.search.plan import Group, Pair, Plan
-from crawlrank.search.postings import PAGE_SHIFT, Reader
-from crawlrank.search.scoring import Occurrences, PairPart, Part, Scoring, gaps
+from crawlrank.search.pairs import find_meetings, lesser_of
+from crawlrank.search.plan import Plan
+from crawlrank.search.postings import Reader
+from crawlrank.search.scoring import PairParts, Part, Scoring
 from crawlrank.search.statistics import Statistics, group_frequencies, pair_idf
 from crawlrank.settings.search import PivotedSettings
 
 SLOPE = 0.2
 
 
-def weights(tf: Floats, idf: float, relative_lengths: Floats) -> Floats:
+def weights(tf: Floats, idf: Floats | float, relative_lengths: Floats) -> Floats:
     """(1 + ln(1 + ln tf)) * idf / (0.8 + 0.2 * length / mean length), and 0 where tf is."""
     damped = (1 + np.log1p(np.log(np.maximum(tf, 1)))) * (tf > 0)
     result: Floats = damped * idf / (1 - SLOPE + SLOPE * relative_lengths)
@@ -36,33 +38,28 @@ class Pivoted:
         def lengths(pages: Ints) -> Floats:
             return _row_sums(reader.collection.lengths.take(pages, axis=0)) / mean_length
 
-        def counts(group: Group) -> Part:
-            return Part("", reader.postings(group).pages, _row_sums(reader.postings(group).tf))
-
-        def pair_part(pair: Pair) -> PairPart:
-            first, second = counts(pair.first), counts(pair.second)
-            its_idf = plan.pair_weight * pair_idf(idf[pair.first], idf[pair.second])
-
-            def score(pages: Ints, occurrences: Occurrences) -> Floats:
-                found = occurrences(pair.first)
-                close = found[np.minimum(*gaps(found, occurrences(pair.second))) <= self._distance]
-                tf = np.bincount(pages.searchsorted(close >> PAGE_SHIFT), minlength=len(pages))
-                return weights(np.minimum(tf, most(pages)), its_idf, lengths(pages))
-
-            def most(pages: Ints) -> Floats:
-                return np.minimum(first.at(pages), second.at(pages))
-
-            ceiling = weights(first.values.max(initial=0, keepdims=True), its_idf, np.zeros(1)).item()
-            return PairPart(pair, ceiling, lambda pages: weights(most(pages), its_idf, lengths(pages)), score)
-
+        counts = {group: Part("", reader.postings(group).pages, _row_sums(reader.postings(group).tf)) for group in idf}
         parts = []
         for group, weight in plan.words:
             for word in group:
-                found = counts((word,))
-                parts.append(
-                    Part(word.text, found.pages, weights(found.values, weight * idf[word,], lengths(found.pages)))
-                )
-        return Scoring(parts, [pair_part(pair) for pair in plan.pairs(self._distance, self._distance)])
+                pages, tf = counts[word,].pages, counts[word,].values
+                parts.append(Part(word.text, pages, weights(tf, weight * idf[word,], lengths(pages))))
+        if not (pairs := plan.pairs(self._distance, self._distance)):
+            return Scoring(parts)
+
+        pair_idfs = np.array([[plan.pair_weight * pair_idf(idf[pair.first], idf[pair.second])] for pair in pairs])
+        limits = partial(lesser_of, pairs, {group: part.at for group, part in counts.items()})
+
+        def bound(pages: Ints) -> Floats:
+            most: Floats = weights(limits(pages), pair_idfs, lengths(pages)).sum(axis=0)
+            return most
+
+        def score(pages: Ints) -> Floats:
+            tf = find_meetings(pairs, pages, reader, self._distance).totals()
+            return weights(np.minimum(tf, limits(pages)), pair_idfs, lengths(pages))
+
+        most = np.array([[counts[pair.first].values.max(initial=0)] for pair in pairs])
+        return Scoring(parts, [PairParts(pairs, weights(most, pair_idfs, np.zeros(1)).sum(), bound, score)])
 
 
 def _row_sums(counts: Ints) -> Floats:
