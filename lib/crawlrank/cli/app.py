@@ -7,7 +7,10 @@ import typer
 from crawlrank.cli import run
 from crawlrank.cli.demo import demo
 from crawlrank.cli.evaluate import evaluate
+from crawlrank.cli.pack import pack
+from crawlrank.cli.pending import pending
 from crawlrank.cli.search import search
+from crawlrank.cli.serve import serve
 from crawlrank.cli.status import status
 from crawlrank.cli.topic import topic
 
@@ -35,6 +38,7 @@ for verb in (
     demo,
     run.run,
     search,
+    serve,
     evaluate,
     topic,
     status,
@@ -44,5 +48,7 @@ for verb in (
     run.graph,
     run.duplicates,
     run.communities,
+    pending,
+    pack,
 ):
     app.command()(verb)

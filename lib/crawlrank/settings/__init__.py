@@ -6,6 +6,7 @@ from crawlrank.settings.graph import GraphSettings
 from crawlrank.settings.ingest import IngestSettings
 from crawlrank.settings.search import SearchSettings
 from crawlrank.settings.section import Section
+from crawlrank.settings.serve import ServeSettings
 from crawlrank.settings.terms import IdfSettings, TermsSettings
 
 
@@ -19,3 +20,4 @@ class Settings(Section):
     duplicates: DuplicatesSettings = DuplicatesSettings()
     communities: CommunitiesSettings = CommunitiesSettings()
     search: SearchSettings = SearchSettings()
+    serve: ServeSettings = ServeSettings()

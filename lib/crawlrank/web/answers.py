@@ -1,0 +1,111 @@
+"""What the service answers, beyond the results of `search` and `topic`. All of it has a JSON form."""
+
+from datetime import datetime
+
+from crawlrank.search.results import Facets, PageRef, PageView, Record
+
+
+class Status(Record):
+    """The tables that the service answers from."""
+
+    pages: int
+    """How many pages the index holds."""
+    built_at: datetime
+    """When the latest stage finished."""
+    stages: tuple[str, ...]
+    """The stages that have been built."""
+    out_of_date: tuple[str, ...]
+    """Those of them that were built from tables which have since been replaced."""
+
+
+class CommunityRef(Record):
+    """Enough of a community to name it and link to it."""
+
+    community: int
+    label: str
+    size: int
+
+
+class HostPages(Record):
+    """A host, and how many of a community's pages it has."""
+
+    host: str
+    pages: int
+
+
+class Community(CommunityRef):
+    """A row of `communities`."""
+
+    terms: tuple[str, ...]
+    cohesion: float
+    inside_share: float
+    links_inside: int
+    links_outside: int
+    hosts: tuple[HostPages, ...]
+
+
+class CommunityLink(Record):
+    """A row of `community_links`."""
+
+    source_community: int
+    target_community: int
+    links: int
+
+
+class Communities(Record):
+    """A stretch of the communities, largest first, and the links among those."""
+
+    total: int
+    communities: tuple[Community, ...]
+    links: tuple[CommunityLink, ...]
+
+
+class Member(PageRef):
+    """A row of `community_pages`, with the page's title."""
+
+    authority: float
+    hub: float
+
+
+class Neighbour(CommunityRef):
+    """Another community, and the links between the two."""
+
+    links_to: int
+    links_from: int
+
+
+class CommunityView(Community):
+    """A community with its best pages, and the communities that it shares most links with."""
+
+    authorities: tuple[Member, ...]
+    hubs: tuple[Member, ...]
+    neighbours: tuple[Neighbour, ...]
+
+
+class TopicRef(Record):
+    """A topic that the corpus was built with."""
+
+    topic: str
+    words: str
+    size: int
+    terms: tuple[str, ...]
+
+
+class Topics(Record):
+    """A stretch of the topics that the corpus was built with."""
+
+    total: int
+    topics: tuple[TopicRef, ...]
+
+
+class Page(PageView):
+    """All that the corpus knows of one page."""
+
+    community: CommunityRef | None
+
+
+class Contents(Record):
+    """Ways into a corpus for someone who has no query yet."""
+
+    facets: Facets
+    communities: tuple[CommunityRef, ...]

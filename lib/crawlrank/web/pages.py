@@ -1,0 +1,94 @@
+"""The pages. Each asks the backend and fills in a template."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import Response
+from pydantic import ValidationError
+
+from crawlrank.search.request import MAX_LIMIT, MAX_OFFSET, MAX_QUERY_LENGTH
+from crawlrank.web.community_map import draw_map
+from crawlrank.web.navigation import Paging, SearchLinks
+from crawlrank.web.parameters import MAX_LIST_OFFSET, Lists, SearchForm, Stretch, TopicParameters
+from crawlrank.web.rendering import render
+from crawlrank.web.routing import AtOnce, InTurn, community_of, page_of, topic_of
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+def search(backend: AtOnce, request: Request, form: Annotated[SearchForm, Query()]) -> Response:
+    asked = _as_typed(form)
+    links = SearchLinks(asked)
+    if not asked.query:
+        return render(request, "home.html", asked=asked, contents=backend.contents())
+    results = backend.search(asked)
+    numbers = [each.value for each in links.filters() if each.field == "community"]
+    numbers += [each.value for each in getattr(results.facets, "communities", ())]
+    labels = {str(each.community): each.label for each in backend.named([int(number) for number in numbers])}
+    paging = Paging(results.total, asked.offset, asked.limit, MAX_OFFSET, {"q": asked.query, **links.options})
+    return render(request, "results.html", asked=asked, results=results, links=links, paging=paging, labels=labels)
+
+
+@router.get("/pages/{page_id}")
+def page(backend: InTurn, request: Request, page_id: int) -> Response:
+    return render(request, "page.html", page=page_of(backend, page_id))
+
+
+@router.get("/communities")
+def communities(backend: AtOnce, request: Request, asked: Annotated[Stretch, Query()]) -> Response:
+    found = backend.communities(asked.offset, asked.limit)
+    drawn = draw_map(found) if len(found.communities) > 1 and not asked.offset else None
+    return render(request, "communities.html", found=found, map=drawn, paging=_paging(found.total, asked))
+
+
+@router.get("/communities/{community}")
+def community(backend: InTurn, request: Request, community: int, asked: Annotated[Lists, Query()]) -> Response:
+    return render(request, "community.html", asked=asked, community=community_of(backend, community, asked.limit))
+
+
+@router.get("/topics")
+def topics(backend: AtOnce, request: Request, asked: Annotated[Stretch, Query()]) -> Response:
+    found = backend.topics(asked.offset, asked.limit)
+    return render(request, "topics.html", found=found, paging=_paging(found.total, asked))
+
+
+@router.get("/topic")
+def topic(backend: InTurn, request: Request, asked: Annotated[TopicParameters, Query()]) -> Response:
+    return render(request, "topic.html", asked=asked, topic=topic_of(backend, asked))
+
+
+@router.get("/help")
+def help_page(request: Request) -> Response:
+    return render(request, "help.html", bounds={"query": MAX_QUERY_LENGTH, "limit": MAX_LIMIT, "offset": MAX_OFFSET})
+
+
+@router.get("/style.css")
+def style(request: Request) -> Response:
+    return _as_it_is(request, "style.css", "text/css")
+
+
+@router.get("/icon.svg")
+def icon(request: Request) -> Response:
+    return _as_it_is(request, "icon.svg", "image/svg+xml")
+
+
+def _as_typed(form: SearchForm) -> SearchForm:
+    """Move a form's community into the query, where the user can see it and take it out."""
+    query = f"{form.query} community:{form.community}" if form.community else form.query
+    try:
+        return SearchForm.model_validate({**form.model_dump(), "q": query.strip(), "facets": True})
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+
+
+def _paging(total: int, asked: Stretch) -> Paging:
+    kept = asked.model_dump(exclude_defaults=True, exclude={"offset"})
+    return Paging(total, asked.offset, asked.limit, MAX_LIST_OFFSET, kept)
+
+
+def _as_it_is(request: Request, name: str, media_type: str) -> Response:
+    templates = request.app.state.templates
+    source, _, _ = templates.loader.get_source(templates, name)
+    return Response(source, media_type=media_type, headers={"Cache-Control": "max-age=60"})

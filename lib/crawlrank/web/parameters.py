@@ -1,0 +1,87 @@
+"""What an address may ask for, and the sentence that refuses the rest."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from crawlrank.search.request import MAX_LIMIT, MAX_QUERY_LENGTH, Request
+
+MAX_LIST_OFFSET = 1_000_000_000
+
+_NO_FOLD = ("no-fold", "no_fold")
+_BOUNDS = {
+    "string_too_long": "is longer than {max_length:,} characters: shorten it",
+    "less_than_equal": "must be at most {le:,}",
+    "greater_than_equal": "must be at least {ge:,}",
+    "literal_error": "must be {expected}",
+    "missing": "is missing",
+    "int_parsing": "must be a whole number",
+    "int_parsing_size": "has too many digits",
+    "bool_parsing": "must be true or false",
+}
+
+
+class SearchParameters(Request):
+    """`search`'s flags. None of them names a file."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    query: str = Field(alias="q", max_length=MAX_QUERY_LENGTH, description=Request.model_fields["query"].description)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelled_as_flags(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Take a switch with no value for true, and `no-fold` for the opposite of `fold`."""
+        values = dict(given)
+        for switch in ("expand", "explain", "facets", "fold", *_NO_FOLD):
+            if values.get(switch) == "":
+                values[switch] = True
+        for switch in values.keys() & _NO_FOLD:
+            values["fold"] = not _NoFold.model_validate({"no-fold": values[switch]}).on
+        return values
+
+    @classmethod
+    def knows(cls, name: str) -> bool:
+        return name == "q" or name in _NO_FOLD or (name in cls.model_fields and name != "query")
+
+
+class _NoFold(BaseModel):
+    on: bool = Field(alias="no-fold")
+
+
+class SearchForm(SearchParameters):
+    """The search page's parameters: there, the query may be left out."""
+
+    query: str = Field("", alias="q", max_length=MAX_QUERY_LENGTH)
+    community: int | None = Field(None, ge=1, le=MAX_LIST_OFFSET)
+
+
+class _Parameters(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Stretch(_Parameters):
+    limit: int = Field(100, ge=1, le=MAX_LIMIT)
+    """How many entries to give."""
+    offset: int = Field(0, ge=0, le=MAX_LIST_OFFSET)
+    """How many entries to skip."""
+
+
+class Lists(_Parameters):
+    limit: int = Field(10, ge=1, le=MAX_LIMIT)
+    """The most entries in each list."""
+
+
+class TopicParameters(Lists):
+    q: str = Field("", max_length=MAX_QUERY_LENGTH)
+    """A few words, URLs of example pages, or both: the topic is worked out on the spot."""
+    id: str | None = Field(None, max_length=MAX_QUERY_LENGTH)
+    """In place of `q`, the id of a topic that the corpus was built with."""
+
+
+def refusal(error: Mapping[str, Any]) -> str:
+    """Word one of pydantic's errors. The value is not repeated: it may be huge."""
+    name = error["loc"][-1]
+    reason = _BOUNDS.get(error["type"], "is not valid").format_map(error.get("ctx", {}))
+    return f"{'The query (q)' if name == 'q' else f'The parameter {name}'} {reason}."

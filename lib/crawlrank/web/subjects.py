@@ -1,0 +1,109 @@
+"""The communities and topics of one build, read when they are first asked for."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.communities import (
+    COMMUNITIES,
+    COMMUNITY_LINKS,
+    COMMUNITY_PAGES,
+    TOPIC_PAGES,
+    TOPIC_STORE,
+    TOPICS,
+)
+from crawlrank.corpus.tables.terms import INDEX
+from crawlrank.search.topics import TopicCommunity, TopicFinder
+from crawlrank.text.stems import Stemming
+from crawlrank.topics.store import Store
+from crawlrank.web.answers import Communities, CommunityRef, CommunityView, Neighbour, TopicRef, Topics
+
+
+class Subjects:
+    """Answers from the `communities` stage as it was built, even while the stages before it are being rebuilt."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+
+    def communities(self, offset: int, limit: int) -> Communities:
+        listed = self._communities[offset : offset + limit]
+        numbers = listed["community"].combine_chunks()
+        links = self._links.filter(pc.field("source_community").isin(numbers))
+        links = links.filter(pc.field("target_community").isin(numbers))
+        return Communities(total=len(self._communities), communities=listed.to_pylist(), links=links.to_pylist())
+
+    def named(self, numbers: Iterable[int]) -> list[CommunityRef]:
+        """Name those of these communities that exist."""
+        return [CommunityRef(**row) for row in map(self._row, numbers) if row]
+
+    def community_of(self, page_id: int) -> CommunityRef | None:
+        rows = self._corpus.read(COMMUNITY_PAGES, ["community"], pc.field("page_id") == page_id)
+        return next(iter(self.named(rows["community"].to_pylist())), None)
+
+    def community(self, number: int, limit: int) -> CommunityView | None:
+        if not (row := self._row(number)):
+            return None
+        members = self._corpus.read(COMMUNITY_PAGES, where=pc.field("community") == number)
+        return CommunityView(**row, **self._leaders(members, limit), neighbours=self._neighbours(number, limit))
+
+    def topics(self, offset: int, limit: int) -> Topics:
+        topics = self._corpus.read(TOPICS, list(TopicRef.model_fields))
+        return Topics(total=len(topics), topics=topics[offset : offset + limit].to_pylist())
+
+    def given_topic(self, topic_id: str, limit: int) -> TopicCommunity | None:
+        its = pc.field("topic") == topic_id
+        if not (rows := self._corpus.read(TOPICS, where=its).to_pylist()):
+            return None
+        pages = self._corpus.read(TOPIC_PAGES, where=its).sort_by("rank")
+        cited = {name: rows[0][name][:limit] for name in ("cited_sites", "cited_urls")}
+        return TopicCommunity(**rows[0] | cited, **self._leaders(pages, limit), pages=self._titled(pages[:limit]))
+
+    def find_topic(self, description: str, limit: int) -> TopicCommunity:
+        return self._finder.find(description, limit)
+
+    def _row(self, number: int) -> dict[str, Any] | None:
+        return self._communities[number - 1 : number].to_pylist()[0] if 0 < number <= len(self._communities) else None
+
+    def _leaders(self, pages: pa.Table, limit: int) -> dict[str, Any]:
+        return {
+            name: self._titled(pages.filter(pc.field(score) > 0).sort_by([(score, "descending")])[:limit])
+            for name, score in (("authorities", "authority"), ("hubs", "hub"))
+        }
+
+    def _titled(self, pages: pa.Table) -> Any:
+        stored = self._finder.store.pages(pages["page_id"].to_numpy())
+        titles = dict(zip(stored["page_id"].to_pylist(), stored["title"].to_pylist(), strict=True))
+        return [page | {"title": titles[page["page_id"]] or ""} for page in pages.to_pylist()]
+
+    def _neighbours(self, number: int, limit: int) -> tuple[Neighbour, ...]:
+        def counts(own: str, other: str) -> Counter[int]:
+            links = self._links.filter(pc.field(own) == number)
+            return Counter(dict(zip(links[other].to_pylist(), links["links"].to_pylist(), strict=True)))
+
+        to, back = counts("source_community", "target_community"), counts("target_community", "source_community")
+        return tuple(
+            Neighbour(**dict(other), links_to=to[other.community], links_from=back[other.community])
+            for other in self.named(other for other, _ in (to + back).most_common(limit))
+        )
+
+    @cached_property
+    def _communities(self) -> pa.Table:
+        return self._corpus.read(COMMUNITIES).sort_by("community")
+
+    @cached_property
+    def _links(self) -> pa.Table:
+        order = [("source_community", "ascending"), ("target_community", "ascending")]
+        return self._corpus.read(COMMUNITY_LINKS).sort_by(order)
+
+    @cached_property
+    def _finder(self) -> TopicFinder:
+        self._corpus.entry("communities")
+        settings = self._corpus.built_with()
+        stemming = Stemming(settings.terms.english, settings.terms.russian)
+        store = Store.open(self._corpus.parts(TOPIC_STORE), self._corpus.parts(INDEX))
+        return TopicFinder(store, settings.communities.method, stemming)
