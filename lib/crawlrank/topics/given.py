@@ -51,7 +51,7 @@ def rank_topic(store: Store, topic: Topic, method: Method, stemming: Stemming) -
     cited = store.links_from(members["page_id"].to_numpy())
     cited = cited.filter(pc.not_equal(cited["source_id"], cited["target_id"]))
     inside = link_matrix(members["page_id"], cited)
-    ranked = authorities_and_hubs(inside, members["domain"], scores[:size])
+    ranked = authorities_and_hubs(inside, members["domain"], np.sqrt(scores[:size]))
     core = members[:_PROFILE_PAGES]
     cited = _with_citing_sites(cited, members)
     summary = {
@@ -78,8 +78,12 @@ def rank_topic(store: Store, topic: Topic, method: Method, stemming: Stemming) -
 
 
 def _members(scores: Floats) -> int:
-    """The community ends where scores fall below half the mean of the best ten."""
-    return int((scores >= _MEMBER_SHARE * scores[:_BEST_PAGES].mean()).sum()) if len(scores) else 0
+    """End the community at half the mean of the best ten scores, or at a cliff that comes before a quarter of it."""
+    if not len(scores):
+        return 0
+    level = _MEMBER_SHARE * scores[:_BEST_PAGES].mean()
+    cliffs = np.flatnonzero((scores[:-1] >= level / 2) & (scores[1:] < scores[:-1] / 2))
+    return max(int((scores >= level).sum()), int(cliffs.max(initial=0)) + 1)
 
 
 def _with_citing_sites(links: pa.Table, members: pa.Table) -> pa.Table:

@@ -61,7 +61,8 @@ def build(context: Context) -> Built:
     store.append(context.output.write_mapped(TOPIC_STORE, LEXICON, lexicon.to_table()))
     topics = rank_topics(context, store, stemming)
     members = sum(row["size"] for row in communities)
-    notes = [f"{len(communities):,} {'community' if len(communities) == 1 else 'communities'} of {members:,} pages"]
+    found = f"{members:,} pages in {len(communities):,} {'community' if len(communities) == 1 else 'communities'}"
+    notes = [found if communities else "no communities, as no two pages are linked or share telling words"]
     if not fits:
         notes.append(f"{pages:,} pages were merged into {len(nodes):,} nodes first (communities.max_nodes)")
     return replace(
