@@ -10,6 +10,7 @@ from crawlrank.corpus.folder import Folder
 from crawlrank.corpus.manifest import FileEntry, Manifest, StageEntry, write_manifest
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.communities import COMMUNITY_PAGES
 from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.graph import GRAPH, PAGE_RANKS
 from crawlrank.corpus.tables.idf import SUMMARIES
@@ -27,8 +28,10 @@ from crawlrank.text.stems import Stemming
 from tests.index.shards import page_batch
 
 
-def build_corpus(folder, pages, *, shard_of=lambda page_id: 0, canonical=None, links=None, pagerank=None):
-    """Pages are texts or dicts; `canonical` and `pagerank` go by page id; `links` are pairs of ids."""
+def build_corpus(
+    folder, pages, *, shard_of=lambda page_id: 0, canonical=None, links=None, pagerank=None, community=None
+):
+    """Pages are texts or dicts; `canonical`, `pagerank` and `community` go by page id; `links` are pairs of ids."""
     pages = [{"text": page} if isinstance(page, str) else page for page in pages]
     pages = [{"page_id": i, "url": f"https://a.example/{i}", "title": "", **page} for i, page in enumerate(pages)]
     root = Folder.at(str(folder))
@@ -58,6 +61,8 @@ def build_corpus(folder, pages, *, shard_of=lambda page_id: 0, canonical=None, l
     }
     if canonical:
         stages["duplicates"] = [write(DUPLICATES, [{"page_id": a, "canonical_id": b} for a, b in canonical.items()])]
+    if community:
+        stages["communities"] = [write(COMMUNITY_PAGES, [{"page_id": a, "community": b} for a, b in community.items()])]
     if links:
         sources, targets = map(list, zip(*links, strict=True))
         no = [False] * len(links)

@@ -101,6 +101,17 @@ def test_a_group_folds_under_its_best_match_and_lists_the_others_that_match(inde
     assert list(scores(searcher, "oak", fold=False)) == [1, 0, 3]
 
 
+def test_a_community_filters_and_counts_with_the_copies_of_its_pages(index):
+    searcher = index(["oak"] * 5, canonical={0: 0, 1: 0}, community={0: 0, 2: 0, 3: 12})
+    assert list(scores(searcher, "community:0", fold=False)) == [0, 1, 2]
+    assert list(scores(searcher, "oak -community:0")) == [3, 4]
+    facets = searcher.search(Request(query="oak", facets=True)).facets
+    assert [(each.value, each.count) for each in facets.communities] == [("0", 2), ("12", 1)]
+    without = index(["oak"]).search(Request(query="oak community:0"))
+    assert without.total == 0
+    assert "crawlrank communities" in without.warnings[0]
+
+
 def test_ties_break_by_page_id(index):
     searcher = index([{"page_id": i, "text": "oak"} for i in (7, -3, 5, 0)], shard_of=lambda page: page % 2)
     assert list(scores(searcher, "oak")) == [-3, 0, 5, 7]

@@ -45,7 +45,8 @@ def search(
 ) -> None:
     """Search a corpus.
 
-    A query has words, "a phrase", +must, -not, OR, site:HOST, lang:CODE, title:WORD, after:DATE and before:DATE.
+    A query has words, "a phrase", +must, -not, OR, site:HOST, lang:CODE, community:N, title:WORD, after:DATE and
+    before:DATE.
 
     Example: crawlrank search '"varroa mite" treatment -honey' --corpus my-corpus
     """

@@ -1,4 +1,4 @@
-"""Counting results by host and by language."""
+"""Counting results by host, language and community."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,19 +7,23 @@ import numpy as np
 
 from crawlrank.arrays import Ints, run_starts
 from crawlrank.index.shard import Coded
-from crawlrank.search.collection import Collection
 from crawlrank.search.results import Facets, FacetValue
+from crawlrank.search.signals import Signals
 
 SHOWN = 10
 
 
-def count_facets(collection: Collection, pages: Ints, groups: Ints | None) -> Facets:
-    """Count a folded group once for each host and language that it has a matching page in."""
-    return Facets(hosts=_count(collection.hosts, pages, groups), languages=_count(collection.langs, pages, groups))
+def count_facets(signals: Signals, pages: Ints, groups: Ints | None) -> Facets:
+    """Count a folded group once for each value that one of its matching pages has."""
+    return Facets(
+        hosts=_count(signals.collection.hosts, pages, groups),
+        languages=_count(signals.collection.langs, pages, groups),
+        communities=_count(signals.communities, pages, groups),
+    )
 
 
 def merge_facets(parts: Sequence[Facets]) -> Facets:
-    return Facets(hosts=_merge(part.hosts for part in parts), languages=_merge(part.languages for part in parts))
+    return Facets(**{name: _merge(getattr(part, name) for part in parts) for name in Facets.model_fields})
 
 
 def _count(column: Coded, pages: Ints, groups: Ints | None) -> tuple[FacetValue, ...]:

@@ -6,14 +6,12 @@ import numpy as np
 
 from crawlrank.arrays import Bools, Ints, find, run_starts
 from crawlrank.index.layout import KIND_BITS, KIND_MASK, Field, Kind
-from crawlrank.search.collection import Collection
 from crawlrank.search.plan import Phrase, Plan
 from crawlrank.search.postings import PAGE_SHIFT, Reader
-from crawlrank.search.query import Filter
 
 
-def matching_pages(plan: Plan, reader: Reader, listed: Bools) -> Ints:
-    """Give the listed pages that pass the filters and conditions, ascending.
+def matching_pages(plan: Plan, reader: Reader, alive: Bools) -> Ints:
+    """Of the pages that have passed the filters, give those that meet the conditions, ascending.
 
     Where a page must hold something, what it should hold only affects its score. Filters alone match all that passes
     them, but a query that only excludes matches nothing.
@@ -23,7 +21,6 @@ def matching_pages(plan: Plan, reader: Reader, listed: Bools) -> Ints:
         wanted = tuple(option for occur, options in plan.conditions if occur == "should" for option in options)
         if wanted or all(condition.negated for condition in plan.filters):
             required = [wanted]
-    alive = listed & _passing(plan.filters, reader.collection) if plan.filters else listed
     for options in sorted(required, key=lambda options: sum(len(option.groups) for option in options)):
         alive = alive & _holding_any(options, reader, alive)
     if excluded := tuple(option for occur, options in plan.conditions if occur == "not" for option in options):
@@ -57,32 +54,3 @@ def _holding(phrase: Phrase, reader: Reader, alive: Bools) -> Ints:
         owners = (starts + offset) >> (PAGE_SHIFT - KIND_BITS)
         pages = owners[run_starts(owners)]
     return pages
-
-
-def _passing(filters: tuple[Filter, ...], collection: Collection) -> Bools:
-    """Sites are alternatives, as are languages. All else must hold together."""
-    passing = np.ones(len(collection), dtype=bool)
-    for field, negated in {(condition.field, condition.negated) for condition in filters}:
-        values = {condition.value for condition in filters if (condition.field, condition.negated) == (field, negated)}
-        if field == "site":
-            met = _coded([_within(host, values) for host in collection.hosts.names], collection.hosts.codes)
-        elif field == "lang":
-            met = _coded([lang.partition("-")[0] in values for lang in collection.langs.names], collection.langs.codes)
-        elif (field == "after") != negated:
-            passing &= collection.captured_at >= np.datetime64(max(values))
-            continue
-        else:
-            passing &= collection.captured_at < np.datetime64(min(values))
-            continue
-        passing &= met != negated
-    return passing
-
-
-def _coded(met: list[bool], codes: Ints) -> Bools:
-    return np.array(met, dtype=bool)[codes]
-
-
-def _within(host: str, sites: set[str]) -> bool:
-    while host and host not in sites:
-        host = host.partition(".")[2]
-    return bool(host)

@@ -13,6 +13,7 @@ from crawlrank.search.answers import Answer, Ranked, Task
 from crawlrank.search.collection import Collection
 from crawlrank.search.facets import count_facets
 from crawlrank.search.feedback import usages
+from crawlrank.search.filters import passing
 from crawlrank.search.hits import make_hit, parts_of
 from crawlrank.search.matching import matching_pages
 from crawlrank.search.models.bm25f import Bm25f
@@ -38,6 +39,7 @@ class Node:
     def __init__(self, corpus: Corpus, shards: Sequence[Shard], settings: SearchSettings) -> None:
         self.collection = collection = Collection(shards)
         self.stemming = collection.shards[0].stemming
+        self.has_communities = corpus.has("communities")
         self._corpus = corpus
         self._signals = Signals(corpus, collection)
         self.speller = Speller(shards)
@@ -55,7 +57,9 @@ class Node:
     def answer(self, task: Task, statistics: Statistics | None) -> Answer:
         """Rank by the given statistics, or with none by each shard's own."""
         collection, reader = self.collection, Reader(self.collection, self._recent)
-        matching = matching_pages(task.plan, reader, self._listed)
+        filters = task.plan.filters
+        allowed = self._listed & passing(filters, self._signals) if filters else self._listed
+        matching = matching_pages(task.plan, reader, allowed)
         scoring = self._scoring(task, reader, matching, statistics)
         if task.neighbours:
             leaders = best_pages(scoring, matching, Order(collection.page_ids, None), NEIGHBOUR_PAGES)
@@ -73,7 +77,7 @@ class Node:
             ranking[task.skip :] = [
                 page._replace(hit=hit) for page, hit in zip(ranking[task.skip :], hits, strict=True)
             ]
-        facets = count_facets(collection, matching, order.groups) if task.facets else None
+        facets = count_facets(self._signals, matching, order.groups) if task.facets else None
         return Answer(order.count(matching), tuple(ranking), facets)
 
     def summaries(self) -> list[bytes]:

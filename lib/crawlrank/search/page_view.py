@@ -1,12 +1,15 @@
 """All that a corpus knows of one page."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.graph import PAGE_RANKS
 from crawlrank.corpus.tables.ingest import LINKS, PAGES
+from crawlrank.corpus.tables.table import Table
 from crawlrank.search.hits import page_ref, page_refs
 from crawlrank.search.results import Link, PageView, Ranks
 from crawlrank.search.signals import Signals
@@ -21,7 +24,7 @@ def view_page(corpus: Corpus, signals: Signals, page_id: int) -> PageView | None
     if not -(1 << 63) <= page_id < 1 << 63:
         return None
     [page], [here] = collection.locate(np.array([page_id]))
-    rows = corpus.read(PAGES, _FROM_PAGES, pc.field("page_id") == page_id).to_pylist() if here else []
+    rows = _rows(corpus, PAGES, _FROM_PAGES, "page_id", page_id).to_pylist() if here else []
     if not rows:
         return None
     shard, ordinal = collection.home(page)
@@ -47,9 +50,24 @@ def view_page(corpus: Corpus, signals: Signals, page_id: int) -> PageView | None
     )
 
 
+def _rows(corpus: Corpus, table: Table, columns: Sequence[str], key: str, page_id: int) -> pa.Table:
+    """Read the rows whose key is `page_id`. Other columns are read only where it is found, and stay encoded."""
+    found = [table.schema.empty_table().select(columns)]
+    for part in corpus.parts(table):
+        with part.open() as opened:
+            file = pq.ParquetFile(opened, read_dictionary=columns)
+            for group in range(file.num_row_groups):
+                rows = np.flatnonzero(file.read_row_group(group, [key], use_threads=False)[key].to_numpy() == page_id)
+                if len(rows):
+                    found.append(
+                        file.read_row_group(group, columns, use_threads=False).take(rows).cast(found[0].schema)
+                    )
+    return pa.concat_tables(found)
+
+
 def _links(corpus: Corpus, page_id: int, own: str, other: str) -> pa.Table:
     columns = [f"{other}_id", f"{other}_url", "anchor", "captured", "nofollow", "navigation"]
-    links = corpus.read(LINKS, columns, pc.field(f"{own}_id") == page_id)
+    links = _rows(corpus, LINKS, columns, f"{own}_id", page_id)
     return links.rename_columns(["page_id", "url", *columns[2:]])
 
 
@@ -61,5 +79,5 @@ def _listed(links: pa.Table) -> tuple[Link, ...]:
 def _ranks(corpus: Corpus, page_id: int) -> Ranks | None:
     if not corpus.has("graph"):
         return None
-    rows = corpus.read(PAGE_RANKS, list(Ranks.model_fields), pc.field("page_id") == page_id).to_pylist()
+    rows = _rows(corpus, PAGE_RANKS, list(Ranks.model_fields), "page_id", page_id).to_pylist()
     return Ranks(**rows[0]) if rows else None

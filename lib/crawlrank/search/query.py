@@ -13,7 +13,7 @@ Occur = Literal["should", "must", "not"]
 
 _TOKEN = re.compile(
     r"""(?P<sign>[+-](?![\s+-]))?
-        (?:(?P<field>site|lang|title|after|before):(?=\S))?
+        (?:(?P<field>site|lang|community|title|after|before):(?=\S))?
         (?:["“„«](?P<quoted>[^"“”„«»]*)["”“»] | (?P<bare>[^\s"“”„«»]+))""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
@@ -105,6 +105,7 @@ def _join_options(items: list[Clause | None]) -> Iterator[Clause]:
 _EXPECTED = {
     "site": "a host such as example.org, without a path",
     "lang": "a language code such as en",
+    "community": "a number from the `communities` table",
     "after": "a date such as 2008, 2008-04 or 2008-04-30",
     "before": "a date such as 2008, 2008-04 or 2008-04-30",
 }
@@ -115,6 +116,8 @@ def _filter_value(field: str, value: str) -> str | None:
         if field == "site":
             address = URL(value if "://" in value else f"http://{value.lstrip('*.')}")
             return address.hostname.removeprefix("www.").rstrip(".") if address.pathname == "/" else None
+        if field == "community":
+            return str(int(value)) if value.isdecimal() else None
         if field == "lang":
             return found[1] if (found := _LANGUAGE.fullmatch(value.lower())) else None
         if found := _DATE.fullmatch(value):

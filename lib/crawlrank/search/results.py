@@ -47,17 +47,18 @@ class Hit(PageRef):
 
 
 class FacetValue(Record):
-    """A host or a language, and how many results have it."""
+    """A host, language or community, and how many results have it."""
 
     value: str
     count: int
 
 
 class Facets(Record):
-    """The ten commonest hosts and languages among all results, as values for `site:` and `lang:`."""
+    """The ten commonest of each among all results, as values for `site:`, `lang:` and `community:`."""
 
     hosts: tuple[FacetValue, ...] = ()
     languages: tuple[FacetValue, ...] = ()
+    communities: tuple[FacetValue, ...] = ()
 
 
 class Results(Record):

@@ -48,7 +48,7 @@ class Searcher:
             hits=tuple(page.hit for page in answer.ranking[request.offset :] if page.hit),
             facets=answer.facets,
             suggestion=None if answer.total else self._suggestion(plan, request),
-            warnings=plan.warnings,
+            warnings=plan.warnings + self._unanswerable(plan),
         )
 
     def rank(self, request: Request, *, plain: bool = False) -> Sequence[Ranked]:
@@ -89,6 +89,11 @@ class Searcher:
     @cached_property
     def _smoothed(self) -> Smoothed:
         return Smoothed(self.census, MergedSummaries([each for node in self._nodes for each in node.summaries()]))
+
+    def _unanswerable(self, plan: Plan) -> tuple[str, ...]:
+        if any(each.field == "community" for each in plan.filters) and not any(n.has_communities for n in self._nodes):
+            return ("The corpus has no current communities: run `crawlrank communities` on it.",)
+        return ()
 
     def _suggestion(self, plan: Plan, request: Request) -> str | None:
         """Respell the words that no page holds, and offer the result if it has hits."""

@@ -1,15 +1,17 @@
-"""What the later stages know of pages: duplicates, ranks and links. Search works without any of it."""
+"""What the later stages know of pages: duplicates, ranks, links and communities. Search works without any of it."""
 
 from functools import cached_property
 from math import fsum
 
 import numpy as np
 
-from crawlrank.arrays import Floats, Ints
+from crawlrank.arrays import Floats, Ints, find
 from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.communities import COMMUNITY_PAGES
 from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.graph import GRAPH, PAGE_RANKS
 from crawlrank.graph.adjacency import Adjacency
+from crawlrank.index.shard import Coded
 from crawlrank.search.collection import Collection
 from crawlrank.search.scoring import Part
 
@@ -32,6 +34,18 @@ class Signals:
             duplicates = corpus.read(DUPLICATES, ["page_id", "canonical_id"])
             pages, here = collection.locate(duplicates["page_id"].to_numpy())
             self.canonical_ids[pages[here]] = duplicates["canonical_id"].to_numpy()[here]
+        self.communities = self._read_communities()
+
+    def _read_communities(self) -> Coded:
+        """Give each page's community as text, or "". A near-duplicate is in that of its canonical page."""
+        if not self._corpus.has("communities"):
+            return Coded(np.zeros(len(self.collection), dtype=np.intp), [""])
+        members = self._corpus.read(COMMUNITY_PAGES, ["page_id", "community"]).sort_by("page_id")
+        numbers, codes = np.unique(members["community"].to_numpy(), return_inverse=True)
+        rows, found = find(self.canonical_ids, members["page_id"].to_numpy())
+        by_page = np.zeros(len(self.collection), dtype=np.intp)
+        by_page[found] = codes[rows[found]] + 1
+        return Coded(by_page, ["", *map(str, numbers.tolist())])
 
     @cached_property
     def groups(self) -> Ints:
