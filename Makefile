@@ -4,7 +4,7 @@ INSTALLED := $(VENV)/.installed
 DEVELOPING := $(VENV)/.developing
 PIP_INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test cluster-test lint format docs bench constraints java
+.PHONY: demo install test cluster-test jars lint format docs bench constraints java
 
 demo: java $(INSTALLED)
 	@$(VENV)/bin/crawlrank demo
@@ -15,8 +15,15 @@ install: $(INSTALLED)
 test: java $(DEVELOPING)
 	$(VENV)/bin/pytest -m "not cluster"
 
-cluster-test: java $(DEVELOPING)
+cluster-test: java jars $(DEVELOPING)
 	$(VENV)/bin/pytest -m cluster
+
+# Maven follows this machine's mirror settings, which Spark does not. Without Maven, Spark fetches the jars itself.
+GRAPHFRAMES := $(shell sed -n 's/^graphframes-py==//p' constraints.txt)
+jars:
+	@command -v mvn >/dev/null || exit 0; for name in graphframes graphframes-graphx; do \
+	  mvn --batch-mode --quiet dependency:get -Dtransitive=false \
+	    -Dartifact=io.graphframes:$$name-spark4_2.13:$(GRAPHFRAMES) || exit; done
 
 lint: $(DEVELOPING)
 	$(VENV)/bin/ruff check .

@@ -1,9 +1,12 @@
 """Adding GraphFrames to a running session, so that runs which do not need it never fetch it."""
 
+import shutil
 from importlib.metadata import version
 from pathlib import Path
+from threading import Lock
 
 from py4j.protocol import Py4JError
+from pyspark import SparkFiles
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
@@ -14,35 +17,36 @@ ARTIFACTS = ("graphframes-graphx-spark4_2.13", "graphframes-spark4_2.13")
 VERSION = version("graphframes-py")
 
 
+_loading = Lock()
+
+
 def load_graphframes(spark: SparkSession, folder: str) -> None:
     """Use the jars in `folder`, or those that Spark has, or Maven's local copies, or have Spark fetch them."""
-    if folder:
-        jars = jars_in(Path(folder).expanduser())
-    elif _is_loaded(spark):
+    if not folder and _is_loaded(spark):
         return
-    else:
-        jars = [
-            _maven_copy(artifact) or f"ivy://{GROUP}:{artifact}:{VERSION}?transitive=false" for artifact in ARTIFACTS
-        ]
     try:
-        for jar in jars:
-            spark.sql(f'ADD JAR "{jar}"')
+        with _loading:
+            for artifact in ARTIFACTS:
+                spark.sql(f'ADD JAR "{_locate(artifact, folder)}"')
     except (Py4JError, PySparkException) as error:
         raise _unavailable("could not be fetched") from error
     if not _is_loaded(spark):
         raise _unavailable("could not be loaded")
 
 
-def jars_in(folder: Path) -> list[str]:
-    jars = [folder.resolve() / f"{artifact}-{VERSION}.jar" for artifact in ARTIFACTS]
-    if not all(jar.is_file() for jar in jars):
-        raise _unavailable(f"are not in {folder}")
-    return [jar.as_uri() for jar in jars]
-
-
-def _maven_copy(artifact: str) -> str | None:
-    jar = Path.home().joinpath(".m2", "repository", *GROUP.split("."), artifact, VERSION, f"{artifact}-{VERSION}.jar")
-    return jar.as_uri() if jar.is_file() else None
+def _locate(artifact: str, folder: str) -> str:
+    in_maven = Path("~", ".m2", "repository", *GROUP.split("."), artifact, VERSION)
+    jar = Path(folder or in_maven).expanduser() / f"{artifact}-{VERSION}.jar"
+    if not jar.is_file():
+        if folder:
+            raise _unavailable(f"are not in {folder}")
+        return f"ivy://{GROUP}:{artifact}:{VERSION}?transitive=false"
+    # Spark cannot load from a path with a space in it, so it gets a copy in its own temporary folder.
+    copy = Path(SparkFiles.getRootDirectory(), GROUP, jar.name)
+    if not copy.exists():
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(jar, copy)
+    return str(copy)
 
 
 def _is_loaded(spark: SparkSession) -> bool:
