@@ -19,6 +19,14 @@ _CREDENTIALS = re.compile(r"[^/?@:\[]*(?::(?!\d+[/?])[^@]*)?@(?:[^/?@]*@)*")
 _OPTIONS = re.compile(r"\?(?=\w+=)")
 _S3_OPTIONS = ("anonymous", "endpoint_override", "region", "scheme")
 _YES = ("1", "true", "yes")
+_REFUSED = "the server refuses these keys, so check them and what they may do there"
+_S3_CAUSES = {
+    "NO_SUCH_BUCKET": "its bucket does not exist, so create that first",
+    "ACCESS_DENIED": _REFUSED,
+    "INVALID_ACCESS_KEY_ID": _REFUSED,
+    "SIGNATURE_DOES_NOT_MATCH": _REFUSED,
+    "NETWORK_CONNECTION": "the server does not answer, so check the endpoint and the network",
+}
 
 
 class Url(NamedTuple):
@@ -82,6 +90,13 @@ def open_input(location: str) -> BinaryIO:
     filesystem, path = resolve(location)
     file: BinaryIO = filesystem.open_input_file(path)
     return file
+
+
+def cause_of(error: OSError | EOFError) -> str:
+    """Say why storage failed, on one line and with no full stop."""
+    said = " ".join((getattr(error, "strerror", None) or str(error)).split()).rstrip(". ")
+    code = re.search(r"AWS Error (\w+)", said)
+    return _S3_CAUSES.get(code[1], said) if code else said
 
 
 def _local_path(location: str) -> str:

@@ -12,7 +12,7 @@ from itertools import takewhile
 from pyarrow import fs
 
 from crawlrank.errors import CrawlrankError
-from crawlrank.storage import WEB_SCHEMES, public, resolve, scheme, split_url
+from crawlrank.storage import WEB_SCHEMES, cause_of, public, resolve, scheme, split_url
 
 # The parameters with which S3, CloudFront, Google and Azure sign a link. They differ each time that it is made.
 _SIGNING = re.compile(
@@ -56,8 +56,7 @@ def list_files(location: str) -> list[Listed]:
 def unreadable(location: str, error: OSError | EOFError) -> CrawlrankError:
     if isinstance(error, FileNotFoundError):
         return CrawlrankError(f"{public(location)} does not exist.")
-    cause = getattr(error, "strerror", None) or str(error)
-    return CrawlrankError(f"{public(location)} cannot be read: {cause.rstrip('. ')}.")
+    return CrawlrankError(f"{public(location)} cannot be read: {cause_of(error)}.")
 
 
 def _list_local(path: str) -> list[Listed] | None:

@@ -2,24 +2,27 @@
 
 import contextlib
 import os
-import secrets
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 from pyarrow import fs
 
-from crawlrank.storage import public, resolve
+from crawlrank.errors import CrawlrankError
+from crawlrank.storage import cause_of, public, resolve
 
 
 @dataclass(frozen=True)
 class Folder:
     """Holds only its location, so that an executor reaches it with its own credentials."""
 
-    root: str
+    root: str = field(repr=False)
     below: tuple[str, ...] = ()
 
     @classmethod
     def at(cls, location: str) -> "Folder":
+        if not location:
+            raise CrawlrankError("--corpus is an empty string: give it a folder.")
         filesystem, path = resolve(location)
         return cls(os.path.abspath(path) if isinstance(filesystem, fs.LocalFileSystem) else location)
 
@@ -41,52 +44,84 @@ class Folder:
         """Give the path of the folder, or of something in it, within `filesystem`."""
         return "/".join((resolve(self.root)[1].rstrip("/"), *self.below, *names))
 
+    @contextlib.contextmanager
+    def reaching(self) -> Iterator[fs.FileSystem]:
+        """Give the file system, and put a server's failures in words that hold no credentials."""
+        try:
+            yield self.filesystem
+        except OSError as error:
+            if self.is_local or error.errno or isinstance(error, FileNotFoundError):
+                raise
+            raise CrawlrankError(f"{public(self.root)} cannot be used: {cause_of(error)}.") from None
+
     def info(self, *names: str) -> fs.FileInfo:
-        return self.filesystem.get_file_info(self.path(*names))
+        with self.reaching() as filesystem:
+            return filesystem.get_file_info(self.path(*names))
 
     def has(self, name: str) -> bool:
         return bool(self.info(name).type != fs.FileType.NotFound)
 
+    def sizes(self) -> dict[str, int | None]:
+        """List what the folder holds. A folder in it has no size."""
+        with self.reaching() as filesystem:
+            listed = filesystem.get_file_info(fs.FileSelector(self.path(), allow_not_found=True))
+        return {entry.base_name: entry.size for entry in listed}
+
     def names(self) -> list[str]:
-        listed = self.filesystem.get_file_info(fs.FileSelector(self.path(), allow_not_found=True))
-        return sorted(entry.base_name for entry in listed)
+        return sorted(self.sizes())
 
     def read(self, name: str) -> bytes:
-        with self.filesystem.open_input_file(self.path(name)) as file:
-            return bytes(file.read())
+        """Read a small file, which `replace` may be writing."""
+        while True:
+            with self.reaching() as filesystem, filesystem.open_input_file(self.path(name)) as file:
+                length, data = file.size(), bytes(file.read())
+            # An object's length is asked for apart from its bytes, and may have been that of its predecessor.
+            if self.is_local or self.info(name).size == length:
+                return data
 
     def make(self) -> None:
         """Create the folder. Object stores have none: there a file's name is enough."""
-        if self.filesystem.type_name not in ("s3", "gcs"):
-            self.filesystem.create_dir(self.path())
+        with self.reaching() as filesystem:
+            if self.is_local:
+                os.makedirs(self.path(), exist_ok=True)
+            elif filesystem.type_name not in ("s3", "gcs"):
+                filesystem.create_dir(self.path())
 
-    def create(self, name: str) -> pa.NativeFile:
+    @contextlib.contextmanager
+    def create(self, name: str) -> Iterator[pa.NativeFile]:
         self.make()
-        return self.filesystem.open_output_stream(self.path(name), compression=None)
+        with self.reaching() as filesystem, filesystem.open_output_stream(self.path(name), compression=None) as file:
+            yield file
 
     def replace(self, name: str, data: bytes) -> None:
-        """Write a small file, so that a reader finds either the old one or the new one."""
-        draft = f".{name}.{secrets.token_hex(4)}" if self.is_local else name
+        """Write a small file, so that a reader finds either the old one or the new one. It needs a single writer."""
+        draft = f".{name}.draft" if self.is_local else name
         try:
             with self.create(draft) as file:
                 file.write(data)
             if draft != name:
                 self.flush(draft)
                 os.replace(self.path(draft), self.path(name))
+                self.flush()
         finally:
             if draft != name:
                 self.delete(draft)
 
-    def flush(self, name: str) -> None:
-        """Get a local file onto the disk before anything names it, so that a power cut cannot leave it empty."""
-        with open(self.path(name), "rb") as file:
-            os.fsync(file.fileno())
+    def flush(self, *names: str) -> None:
+        """Get a local file, or the folder's list of names, onto the disk, so that a power cut cannot undo it."""
+        descriptor = os.open(self.path(*names), os.O_RDONLY)
+        try:
+            # Some network file systems cannot do this for a folder.
+            with contextlib.nullcontext() if names else contextlib.suppress(OSError):
+                os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
     def delete(self, name: str) -> None:
         """Delete a file or a whole folder, if it is there."""
-        with contextlib.suppress(FileNotFoundError):
+        with self.reaching() as filesystem, contextlib.suppress(FileNotFoundError):
             kind = self.info(name).type
             if kind == fs.FileType.Directory:
-                self.filesystem.delete_dir(self.path(name))
+                filesystem.delete_dir(self.path(name))
             elif kind == fs.FileType.File:
-                self.filesystem.delete_file(self.path(name))
+                filesystem.delete_file(self.path(name))

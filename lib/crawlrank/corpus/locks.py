@@ -2,13 +2,14 @@
 
 import contextlib
 import fcntl
-import json
 import os
 import secrets
-import socket
+import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
 from crawlrank.corpus.folder import Folder
 from crawlrank.errors import CrawlrankError
@@ -18,6 +19,9 @@ LEASE_SECONDS = 120
 """On object storage, a lock that has not been renewed for this long is taken for a dead writer's."""
 
 _SETTLE_SECONDS = 0.2
+_POLL_SECONDS = 0.1
+
+StillHeld = Callable[[], bool]
 
 
 class LockedError(CrawlrankError):
@@ -25,59 +29,84 @@ class LockedError(CrawlrankError):
 
 
 @contextlib.contextmanager
-def locked(root: Folder, name: str, *, wait: bool = False) -> Iterator[None]:
+def locked(root: Folder, name: str, *, wait: bool = False) -> Iterator[StillHeld]:
     """Hold a lock. If a live writer has it, refuse or wait."""
     hold = _file_lock if root.is_local else _lease
     with contextlib.ExitStack() as stack:
-        while not stack.enter_context(hold(root / LOCKS, name)):
+        while not (still_held := stack.enter_context(hold(root / LOCKS, name))):
             stack.close()
             if not wait:
-                raise LockedError(f"Another crawlrank is writing `{name}` in {root}: wait until it has finished.")
-            time.sleep(0.05)
-        yield
+                patience = "" if root.is_local else f", or for {LEASE_SECONDS} seconds if it has died"
+                raise LockedError(
+                    f"Another crawlrank is writing `{name}` in {root}: wait until it has finished{patience}."
+                )
+            time.sleep(_POLL_SECONDS)
+        yield still_held
 
 
 @contextlib.contextmanager
-def _file_lock(folder: Folder, name: str) -> Iterator[bool]:
+def _file_lock(folder: Folder, name: str) -> Iterator[StillHeld | None]:
     """The system lets go of this lock when its process ends, however that happens."""
     folder.make()
     with open(folder.path(name), "a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            held = False
-        else:
-            held = True
-        yield held
+        is_there = partial(_is_at, file.fileno(), folder.path(name))
+        yield is_there if _try_lock(file.fileno()) and is_there() else None
+
+
+def _is_at(descriptor: int, path: str) -> bool:
+    """Tell whether an open file still has its name. A lock on a deleted file keeps nobody out."""
+    try:
+        return os.path.samestat(os.fstat(descriptor), os.stat(path))
+    except FileNotFoundError:
+        return False
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 @contextlib.contextmanager
-def _lease(folder: Folder, name: str) -> Iterator[bool]:
-    """Write a claim, look whether it still stands, and renew it in the background."""
+def _lease(folder: Folder, name: str) -> Iterator[StillHeld | None]:
+    """Write a random claim, look whether it still stands, and renew it in the background."""
     if _is_claimed(folder, name):
-        yield False
+        yield None
         return
-    claim = json.dumps({"host": socket.gethostname(), "pid": os.getpid(), "token": secrets.token_hex(8)}).encode()
-    folder.replace(name, claim)
-    time.sleep(_SETTLE_SECONDS)
-    if _claim(folder, name) != claim:
-        yield False
-        return
-    released = threading.Event()
+    claim, released = secrets.token_hex(16).encode(), threading.Event()
+
+    def stands() -> bool:
+        return _claim(folder, name) == claim
 
     def renew() -> None:
         while not released.wait(LEASE_SECONDS / 4):
-            with contextlib.suppress(OSError):
-                folder.replace(name, claim)
+            with contextlib.suppress(CrawlrankError, OSError):
+                if stands():
+                    folder.replace(name, claim)
 
     renewer = threading.Thread(target=renew, daemon=True)
-    renewer.start()
-    try:
-        yield True
-    finally:
-        released.set()
-        renewer.join()
-        folder.delete(name)
+    with _witness(claim).open("x") as witness:
+        _try_lock(witness.fileno())
+        renewer.start()
+        try:
+            folder.replace(name, claim)
+            time.sleep(_SETTLE_SECONDS)
+            yield stands if stands() else None
+        finally:
+            released.set()
+            renewer.join()
+            # If the server is out of reach, the witness stays to tell the next run that this claim is void.
+            with contextlib.suppress(CrawlrankError, OSError):
+                if stands():
+                    folder.delete(name)
+                _witness(claim).unlink()
+
+
+def _witness(claim: bytes) -> Path:
+    """Name the local file that a claim's writer keeps locked. Unlike a process id, it cannot be mistaken."""
+    return Path(tempfile.gettempdir(), f"crawlrank-{claim[:32].hex()}.lock")
 
 
 def _claim(folder: Folder, name: str) -> bytes | None:
@@ -88,15 +117,13 @@ def _claim(folder: Folder, name: str) -> bytes | None:
 
 
 def _is_claimed(folder: Folder, name: str) -> bool:
-    claim, renewed = _claim(folder, name), folder.info(name).mtime
-    if not claim or not renewed or time.time() - renewed.timestamp() > LEASE_SECONDS:
+    claim = _claim(folder, name)
+    if not claim:
         return False
-    owner = json.loads(claim)
-    if owner["host"] == socket.gethostname():
-        try:
-            os.kill(owner["pid"], 0)
-        except ProcessLookupError:
+    with contextlib.suppress(OSError), _witness(claim).open() as witness:
+        if _try_lock(witness.fileno()):
+            _witness(claim).unlink()
+            folder.delete(name)
             return False
-        except PermissionError:
-            pass
-    return True
+    renewed = folder.info(name).mtime
+    return bool(renewed) and time.time() - renewed.timestamp() <= LEASE_SECONDS

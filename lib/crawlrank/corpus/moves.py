@@ -9,6 +9,7 @@ from crawlrank.corpus.folder import Folder
 
 _AT_FDCWD = -100
 _EXCHANGE = 2
+_THREADS = 16
 
 
 def move_into_place(source: Folder, target: Folder, names: Collection[str], *, whole: bool) -> None:
@@ -17,20 +18,31 @@ def move_into_place(source: Folder, target: Folder, names: Collection[str], *, w
     With `whole`, a local folder is swapped in one step, so that whoever reads `*.parquet` there never sees two builds.
     """
     waiting = set(source.names()) & set(names)
-    if whole and target.is_local and len(waiting) == len(names):
+    if whole and target.is_local and names and len(waiting) == len(names):
         keep_only(source, names)
         _swap(source.path(), target.path())
         return
     target.make()
-    transfer = target.filesystem.move if target.is_local else target.filesystem.copy_file
-    with ThreadPoolExecutor(16) as pool:
-        list(pool.map(lambda name: transfer(source.path(name), target.path(name)), waiting))
+    if target.is_local:
+        for name in waiting:
+            os.rename(source.path(name), target.path(name))
+        target.flush()
+    else:
+        with target.reaching() as filesystem, ThreadPoolExecutor(_THREADS) as pool:
+            list(pool.map(lambda name: filesystem.copy_file(source.path(name), target.path(name)), waiting))
     keep_only(target, names)
 
 
 def keep_only(folder: Folder, names: Collection[str]) -> None:
-    for name in set(folder.names()) - set(names):
-        folder.delete(name)
+    unwanted = set(folder.names()) - set(names)
+    if folder.is_local:
+        for name in unwanted:
+            # NFS keeps a deleted file under such a name for as long as a reader has it open.
+            if not name.startswith(".nfs"):
+                folder.delete(name)
+    else:
+        with ThreadPoolExecutor(_THREADS) as pool:
+            list(pool.map(folder.delete, unwanted))
 
 
 def _swap(source: str, target: str) -> None:

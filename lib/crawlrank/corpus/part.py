@@ -1,9 +1,9 @@
 """One file of a corpus, which a task or a reader can be handed."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -57,14 +57,26 @@ class Part:
         """Map a file that `Output.write_mapped` wrote. Each column is one chunk."""
         return pa.ipc.open_file(self.map()).read_all()
 
-    def open(self) -> pa.NativeFile:
+    @contextmanager
+    def open(self) -> Iterator[pa.NativeFile]:
+        with self.homes[-1].reaching(), self._open() as file:
+            try:
+                yield file
+            except OSError:
+                # Unlike a local file, an object that is deleted is gone for those who have it open too.
+                if self.homes[-1].is_local or (self.homes[0] / self.folder).has(self.name):
+                    raise
+                raise self._gone() from None
+
+    def _open(self) -> pa.NativeFile:
         for home in self.homes:
             path = home.path(self.folder, self.name)
-            try:
-                return pa.memory_map(os.fspath(path)) if home.is_local else home.filesystem.open_input_file(path)
-            except FileNotFoundError:
-                continue
-        raise CorpusChangedError(
+            with suppress(FileNotFoundError):
+                return pa.memory_map(path) if home.is_local else home.filesystem.open_input_file(path)
+        raise self._gone()
+
+    def _gone(self) -> CorpusChangedError:
+        return CorpusChangedError(
             f"{self.homes[-1] / self.folder / self.name} is gone: try again if a run has just replaced it, "
             "and otherwise rebuild the corpus with `crawlrank run --force`."
         )

@@ -5,14 +5,15 @@ from. Publishing writes the entries to the manifest, moves the files, and writes
 """
 
 import os
+import secrets
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from crawlrank.corpus.folder import Folder
-from crawlrank.corpus.locks import locked
+from crawlrank.corpus.locks import LOCKS, LockedError, StillHeld, locked
 from crawlrank.corpus.manifest import MANIFEST, Manifest, StageEntry, read_manifest, write_manifest
 from crawlrank.corpus.moves import move_into_place
 from crawlrank.corpus.output import Output
@@ -20,6 +21,7 @@ from crawlrank.corpus.reader import Corpus
 from crawlrank.errors import CrawlrankError
 
 STAGING = "_staging"
+_LOGS = "_logs"
 _ENTRY = "entry.json"
 
 
@@ -28,15 +30,13 @@ class Writer:
     """Holds the locks of some stages."""
 
     root: Folder
-    stages: Sequence[str]
+    locks: Mapping[str, StillHeld]
+    log: Path
+    """Where Spark's own output goes."""
 
     @property
-    def log(self) -> Path:
-        """Where Spark's own output goes."""
-        name = f"{self.stages[0] if len(self.stages) == 1 else 'run'}.log"
-        if self.root.is_local:
-            return Path(self.root.path("_logs", name))
-        return Path(tempfile.gettempdir(), f"crawlrank-{os.getpid()}-{name}")
+    def stages(self) -> Sequence[str]:
+        return list(self.locks)
 
     def published(self) -> Corpus:
         return Corpus(self.root, read_manifest(self.root) or Manifest())
@@ -44,68 +44,141 @@ class Writer:
     def resume(self, stage: str, fingerprint: str) -> StageEntry | None:
         """Give the build that an interrupted run finished but did not publish, if there is one."""
         home = self._home(stage, fingerprint)
-        return StageEntry.model_validate_json(home.read(_ENTRY)) if home.has(_ENTRY) else None
+        entry = StageEntry.model_validate_json(home.read(_ENTRY)) if home.has(_ENTRY) else None
+        return entry if entry and not self._lacking(home, entry) else None
 
     def begin(self, stage: str, fingerprint: str) -> Output:
-        self._discard(stage)
+        self.discard(stage)
         return Output(self._home(stage, fingerprint))
 
     def finish(self, stage: str, entry: StageEntry) -> StageEntry:
         """Record a finished build, and give its entry, by which a `Corpus` finds the files."""
         home = self._home(stage, entry.fingerprint)
-        staged = entry.model_copy(update={"staged_in": "/".join(home.below)})
+        if lacking := self._lacking(home, entry):
+            raise CrawlrankError(
+                f"A task wrote {lacking}, and {self.root} does not hold it: "
+                "keep the corpus on storage that the driver and all executors share."
+            )
         if home.is_local:
             for folder, files in entry.files.items():
                 for name in set((home / folder).names()) & {file.name for file in files}:
                     (home / folder).flush(name)
+        staged = entry.model_copy(update={"staged_in": "/".join(home.below)})
         home.replace(_ENTRY, staged.model_dump_json().encode())
         return staged
 
     def publish(self, entries: Mapping[str, StageEntry]) -> Corpus:
         """Publish finished builds together, and clear up after earlier runs."""
         with locked(self.root, "manifest", wait=True):
+            if lost := [stage for stage, still_held in self.locks.items() if not still_held()]:
+                raise LockedError(f"This run lost its lock on `{lost[0]}` in {self.root}: run the command again.")
             if entries:
-                write_manifest(self.root, Manifest(stages=self.published().manifest.stages | dict(entries)))
+                stages = self.published().manifest.stages
+                successors = {stage: _succeeding(stages.get(stage), entry) for stage, entry in entries.items()}
+                write_manifest(self.root, Manifest(stages=stages | successors))
             _complete(self.root)
             corpus = self.published()
         for stage in self.stages:
-            self._discard(stage)
+            self.discard(stage)
         return corpus
+
+    def discard(self, stage: str) -> None:
+        """Delete a stage's builds that are not published."""
+        for name in self._builds(stage):
+            # The entry goes first: without it, what a crash leaves of the rest is never resumed from.
+            (self.root / STAGING / name).delete(_ENTRY)
+            (self.root / STAGING).delete(name)
+
+    def clear_unfinished(self) -> None:
+        """Give back the space of builds that cannot be resumed from."""
+        for stage, still_held in self.locks.items():
+            for name in self._builds(stage):
+                if not (self.root / STAGING / name).has(_ENTRY) and still_held():
+                    (self.root / STAGING).delete(name)
 
     def _home(self, stage: str, fingerprint: str) -> Folder:
         return self.root / STAGING / f"{stage}-{fingerprint}"
 
-    def _discard(self, stage: str) -> None:
-        staging = self.root / STAGING
-        for name in staging.names():
-            if name.startswith(f"{stage}-"):
-                # The entry goes first: without it, what a crash leaves of the rest is never resumed from.
-                (staging / name).delete(_ENTRY)
-                staging.delete(name)
+    def _builds(self, stage: str) -> list[str]:
+        return [name for name in (self.root / STAGING).names() if name.startswith(f"{stage}-")]
+
+    def _lacking(self, home: Folder, entry: StageEntry) -> str | None:
+        """Name a file of a build that is missing or cut short. A build may keep files that are published already."""
+        for folder, files in entry.files.items():
+            sizes = (self.root / folder).sizes() | (home / folder).sizes()
+            for file in files:
+                if sizes.get(file.name) != file.bytes:
+                    return f"{folder}/{file.name}"
+        return None
 
 
 @contextmanager
 def writing(location: str, stages: Sequence[str]) -> Iterator[Writer]:
     """Open a corpus, or start one in a new or empty folder, to write some of its stages."""
     root = Folder.at(location)
-    is_new = read_manifest(root) is None
-    if is_new:
-        _start(root)
-    with ExitStack() as locks:
-        for stage in stages:
-            locks.enter_context(locked(root, stage))
-        with locked(root, "manifest", wait=True):
-            _complete(root)
-        yield Writer(root, stages)
+    _refuse_other_folders(root)
+    made = _missing_folders(root)
+    with ExitStack() as stack:
+        locks = {stage: stack.enter_context(locked(root, stage)) for stage in stages}
+        writer = Writer(root, locks, _log(root, stages))
+        try:
+            with locked(root, "manifest", wait=True):
+                if not root.has(MANIFEST):
+                    write_manifest(root, Manifest())
+                _complete(root)
+            yield writer
+        except (CrawlrankError, OSError, KeyboardInterrupt):
+            # Whatever fails here, the first failure is the one to report, and the next run clears up.
+            with suppress(CrawlrankError, OSError):
+                writer.clear_unfinished()
+                _remove_if_empty(writer, made)
+            raise
+    if not root.is_local:
+        writer.log.unlink(missing_ok=True)
 
 
-def _start(root: Folder) -> None:
+def _refuse_other_folders(root: Folder) -> None:
     if root.info().is_file:
         raise CrawlrankError(f"{root} is a file: give --corpus a new or empty folder.")
-    # Hidden files, such as a file manager's or a draft of the manifest, are never touched.
-    if any(not name.startswith(".") and name not in ("lost+found", MANIFEST) for name in root.names()):
+    # Listed before the manifest is read, since another run may be starting a corpus here.
+    names = root.names()
+    # Hidden files, such as a file manager's, do not count and are never touched.
+    if read_manifest(root) is None and any(name[0] != "." and name not in ("lost+found", LOCKS) for name in names):
         raise CrawlrankError(f"{root} is not a corpus and is not empty: give --corpus a new or empty folder.")
-    write_manifest(root, Manifest())
+
+
+def _missing_folders(root: Folder) -> list[Path]:
+    path = Path(root.path())
+    return [folder for folder in (path, *path.parents) if not folder.exists()] if root.is_local else []
+
+
+def _log(root: Folder, stages: Sequence[str]) -> Path:
+    name = f"{stages[0] if len(stages) == 1 else 'run'}.log"
+    if root.is_local:
+        return Path(root.path(_LOGS, name))
+    return Path(tempfile.gettempdir(), f"crawlrank-{secrets.token_hex(6)}-{name}")
+
+
+def _remove_if_empty(writer: Writer, made: Sequence[Path]) -> None:
+    """Undo a first run that left nothing to publish or to resume from."""
+    root, ours = writer.root, (STAGING, _LOGS, MANIFEST, LOCKS)
+    if "ingest" not in writer.locks or not writer.locks["ingest"]():
+        return
+    if writer.published().manifest.stages or (root / STAGING).names():
+        return
+    # With anything else in the folder, only the manifest lets the next run in.
+    if all(name in ours or name[0] == "." or name == "lost+found" for name in root.names()):
+        for name in ours:
+            root.delete(name)
+        for folder in made:
+            os.rmdir(folder)
+
+
+def _succeeding(former: StageEntry | None, entry: StageEntry) -> StageEntry:
+    """List the folders that only the former build had as empty, so that publishing clears them."""
+    return (
+        entry.model_copy(update={"files": {folder: [] for folder in former.files} | entry.files}) if former else entry
+    )
 
 
 def _complete(root: Folder) -> None:
@@ -117,6 +190,7 @@ def _complete(root: Folder) -> None:
             names = [file.name for file in files]
             move_into_place(root / home / folder, root / folder, names, whole=not folder.startswith("_"))
         (root / home).delete(_ENTRY)
-        stages[stage] = stages[stage].model_copy(update={"staged_in": None})
+        filled = {folder: files for folder, files in stages[stage].files.items() if files}
+        stages[stage] = stages[stage].model_copy(update={"staged_in": None, "files": filled})
     if moving:
         write_manifest(root, Manifest(stages=stages))

@@ -148,6 +148,11 @@ def _collect(results: "RDD[Any]") -> list[Any]:
         report = str(error)
         if "No space left on device" in report:
             raise CrawlrankError("The disk is full: free some space and run the same command again.") from error
+        if "No module named 'crawlrank'" in report:
+            raise CrawlrankError(
+                "The executors' Python lacks crawlrank: set PYSPARK_PYTHON to one that has it, "
+                "or send them the file that `crawlrank pack` writes."
+            ) from error
         if reason := re.search(r"^crawlrank\.[\w.]+Error: (.+)$", report, re.MULTILINE):
             raise CrawlrankError(reason[1]) from error
         raise

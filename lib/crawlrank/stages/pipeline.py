@@ -85,7 +85,11 @@ class _Run:
         plan = plan_archives(catalog, intake, ingest.choice_of(settings).exclude.rules, self.job.force)
         build = partial(ingest.build, before=catalog, plan=plan, intake=intake)
         entry = self._entry("ingest", self.before, plan.versions, build)
-        ingest.check(self._view({"ingest": entry}), self.before, settings, intake.strict)
+        try:
+            ingest.check(self._view({"ingest": entry}), self.before, settings, intake.strict)
+        except CrawlrankError:
+            self.writer.discard("ingest")
+            raise
         return entry
 
     def _upstream(self, stage: str) -> dict[str, StageEntry]:

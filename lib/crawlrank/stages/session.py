@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -54,12 +55,17 @@ def start_session(master: str | None, log: Path) -> "SparkSession":
     from pyspark.sql import SparkSession
 
     if is_submitted():
-        return (SparkSession.builder.master(master) if master else SparkSession.builder).getOrCreate()
+        builder = SparkSession.builder.master(master) if master else SparkSession.builder
+        SparkContext._ensure_initialized()
+        if (master or SparkConf().get("spark.master", "local")).startswith("local"):
+            os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        return builder.getOrCreate()
 
     require_java()
     master = master or "local[*]"
     conf = SparkConf(loadDefaults=False).setAppName("crawlrank").setMaster(master)
     conf.set("spark.ui.showConsoleProgress", "false")
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     if master.startswith("local"):
         os.environ["PYSPARK_PYTHON"] = sys.executable
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
@@ -75,6 +81,9 @@ def start_session(master: str | None, log: Path) -> "SparkSession":
         if re.search("UnsupportedClassVersionError|Unable to locate a Java Runtime", said):
             raise CrawlrankError(f"Spark needs Java 17 or later: {_INSTALL_JAVA}.") from error
         reason = re.search(r"(?:Exception|Error): (.+)", said)
+        # A corpus whose first run fails is removed, and its log with it.
+        with tempfile.NamedTemporaryFile("w", prefix="crawlrank-", suffix=".log", delete=False) as kept:
+            kept.write(said)
         raise CrawlrankError(
-            f"Spark did not start on {master}{f' ({reason[1].strip()})' if reason else ''}: see {log}."
+            f"Spark did not start on {master}{f' ({reason[1].strip()})' if reason else ''}: see {kept.name}."
         ) from error

@@ -1,0 +1,28 @@
+"""`crawlrank pack`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crawlrank.cli.console import counted, show, size
+from crawlrank.errors import CrawlrankError
+
+
+def pack(
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="What to write.")] = Path("crawlrank.tar.gz"),
+) -> None:
+    """Pack crawlrank and its dependencies for a cluster's executors.
+
+    They need the same system, processor type and Python version as this machine.
+
+    Example: crawlrank pack --out crawlrank.tar.gz
+    """
+    from crawlrank.stages.pack import write_pack
+
+    if not out.name.endswith((".tar.gz", ".tgz")) or out.is_dir():
+        raise CrawlrankError("Spark unpacks a file by its name: give --out a file that ends in .tar.gz.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    show(f"Packed {counted(write_pack(out), 'package')} in {out} ({size(out.stat().st_size)}). Give spark-submit:")
+    show(f"  --archives '{out}#crawlrank-pack' --conf spark.pyspark.python=./crawlrank-pack/bin/python")
+    show("  --conf spark.pyspark.driver.python=python3")

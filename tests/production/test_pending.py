@@ -1,0 +1,27 @@
+import os
+import time
+
+from tests.warcs import write_warc
+
+
+def arrive(path, text="Text", seconds_ago=1000):
+    write_warc(path, {f"http://a.example/{path.name}": text})
+    os.utime(path, (time.time() - seconds_ago,) * 2)
+    return path
+
+
+def test_files_still_being_written_are_not_listed(crawlrank, tmp_path):
+    done = arrive(tmp_path / "done.warc")
+    fresh = arrive(tmp_path / "fresh.warc", seconds_ago=0)
+    arrive(tmp_path / "crawling.warc.open")
+    arrive(tmp_path / ".copying.warc.x1Yz")
+    command = ("pending", tmp_path, "--corpus", tmp_path / "corpus")
+    assert crawlrank(*command) == (0, f"{done}\n", "")
+    assert crawlrank(*command, "--quiet-for", 0)[1] == f"{done}\n{fresh}\n"
+    assert not (tmp_path / "corpus").exists()
+
+
+def test_only_new_and_changed_archives_are_listed(crawlrank, build_corpus, tmp_path):
+    corpus = build_corpus([arrive(tmp_path / "changed.warc"), arrive(tmp_path / "same.warc")], stages=["ingest"])
+    expected = [arrive(tmp_path / "changed.warc", "Longer text"), arrive(tmp_path / "new.warc", seconds_ago=10**8)]
+    assert crawlrank("pending", tmp_path, "--corpus", corpus.root)[1].splitlines() == list(map(str, expected))
