@@ -25,7 +25,7 @@ def search(backend: AtOnce, request: Request, form: Annotated[SearchForm, Query(
         return render(request, "home.html", asked=asked, contents=backend.contents())
     results = backend.search(asked)
     numbers = [each.value for each in links.filters() if each.field == "community"]
-    numbers += [each.value for each in getattr(results.facets, "communities", ())]
+    numbers += [each.value for each in results.facets.communities] if results.facets else []
     labels = {str(each.community): each.label for each in backend.named([int(number) for number in numbers])}
     paging = Paging(results.total, asked.offset, asked.limit, MAX_OFFSET, {"q": asked.query, **links.options})
     return render(request, "results.html", asked=asked, results=results, links=links, paging=paging, labels=labels)

@@ -41,8 +41,13 @@ def address_of(listener: socket.socket) -> str:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Serve until Ctrl+C or SIGTERM. Queries are not logged."""
-    config = uvicorn.Config(
+    """Serve until Ctrl+C or SIGTERM."""
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(configuration(app)).run([listener])
+
+
+def configuration(app: ASGIApp) -> uvicorn.Config:
+    return uvicorn.Config(
         app,
         http="h11",
         ws="none",
@@ -53,5 +58,3 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
         access_log=False,
         server_header=False,
     )
-    with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
