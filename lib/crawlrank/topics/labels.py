@@ -9,6 +9,7 @@ from string import digits
 import numpy as np
 import pyarrow as pa
 
+from crawlrank.arrays import Floats
 from crawlrank.text.stems import DEFAULT_STEMMER, Stemming, stem_words
 from crawlrank.text.words import words_of
 from crawlrank.topics.discovery import Grouping
@@ -71,7 +72,7 @@ def _telling_words(pages: pa.Table, lexicon: Lexicon, *, is_whole_crawl: bool) -
     terms, columns, df = np.unique(flat(pages["terms"]), return_inverse=True, return_counts=True)
     lengths = pages["length"].to_numpy()[pages["terms"].combine_chunks().value_parent_indices().to_numpy()]
     shares = flat(pages["counts"]) / np.maximum(lengths, lexicon.mean_length)
-    scores = np.bincount(columns, shares, len(terms)) * np.sqrt(df - 1) * (terms >= 0)
+    scores: Floats = np.bincount(columns, shares, len(terms)).astype(float) * np.sqrt(df - 1) * (terms >= 0)
     if not is_whole_crawl:
         scores *= np.log(df / len(pages) / _MIN_LIFT) + lexicon.idf(terms)
     return readable(lexicon.spell(terms[best(scores, 100)]), pages)
