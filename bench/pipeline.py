@@ -11,41 +11,37 @@ from bench.processes import Cost, cost_of, crawlrank
 from bench.workspace import Workspace
 
 
-def pipeline_rows(work: Workspace, rounds: int) -> list[str]:
-    archives = work.docs_archives
+def pipeline_rows(work: Workspace) -> list[str]:
+    archives, grown = work.docs_archives, work.path("grown")
     command = [work.peer / "python", Path(__file__).with_name("peer_word_count.py"), *archives]
     environment = os.environ | {"PATH": f"{work.peer}{os.pathsep}{os.environ['PATH']}"}
-    peer, ours = [], []
-    for _ in range(rounds):
+    seven = work.corpus("seven", *archives[:-1])
+    peer, full, added, repeated = [], [], [], []
+    for _ in range(work.rounds):
         peer.append(cost_of(command, environment))
-        ours.append(work.build("docs", *archives))
-    return _compared({"cc-pyspark's word count": peer, "`crawlrank run`, all six stages": ours})
+        full.append(work.build("docs", *archives))
+        shutil.rmtree(grown, ignore_errors=True)
+        shutil.copytree(seven, grown)
+        added.append(crawlrank("run", *archives, "--corpus", grown))
+        repeated.append(crawlrank("run", *archives, "--corpus", grown))
+    return [
+        *_compared({"cc-pyspark's word count": peer, "`crawlrank run`, all six stages": full}),
+        "",
+        *_compared({"from nothing": full, "adding the eighth file": added, "with nothing changed": repeated}),
+    ]
 
 
-def one_file_rows(work: Workspace, rounds: int) -> list[str]:
+def one_file_rows(work: Workspace) -> list[str]:
     joined = work.folder / "docs-joined.warc.gz"
     with joined.open("wb") as target:
         for archive in work.docs_archives:
             with archive.open("rb") as source:
                 shutil.copyfileobj(source, target)
     eight, one = [], []
-    for _ in range(rounds):
+    for _ in range(work.rounds):
         eight.append(work.build("ingested", *work.docs_archives, verb="ingest"))
         one.append(work.build("ingested", joined, verb="ingest"))
     return _compared({"`ingest`, eight files": eight, "`ingest`, joined into one": one})
-
-
-def growth_rows(work: Workspace, rounds: int) -> list[str]:
-    archives, grown = work.docs_archives, work.path("grown")
-    seven = work.corpus("seven", *archives[:-1])
-    full, added, repeated = [], [], []
-    for _ in range(rounds):
-        full.append(work.build("docs", *archives))
-        shutil.rmtree(grown, ignore_errors=True)
-        shutil.copytree(seven, grown)
-        added.append(crawlrank("run", *archives, "--corpus", grown))
-        repeated.append(crawlrank("run", *archives, "--corpus", grown))
-    return _compared({"from nothing": full, "adding the eighth file": added, "with nothing changed": repeated})
 
 
 def _compared(costs: dict[str, list[Cost]]) -> list[str]:

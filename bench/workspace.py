@@ -15,6 +15,7 @@ from bench.processes import Cost, crawlrank
 @dataclass
 class Workspace:
     folder: Path
+    rounds: int
     _built: set[str] = field(default_factory=set)
 
     @cached_property
@@ -35,10 +36,9 @@ class Workspace:
         return environment / "bin"
 
     @property
-    def collections(self) -> Path | None:
-        """The folder of judged collections, if there is one."""
-        folder = os.environ.get("CRAWLRANK_TEST_DATA")
-        return Path(folder) if folder else None
+    def collections(self) -> Path:
+        """The folder of judged collections."""
+        return Path(os.environ["CRAWLRANK_TEST_DATA"])
 
     def path(self, name: str) -> Path:
         return self.folder / "corpora" / name
@@ -56,3 +56,6 @@ class Workspace:
 
     def docs(self) -> Path:
         return self.corpus("docs", *self.docs_archives)
+
+    def judged(self, name: str) -> Path:
+        return self.corpus(name, *(self.collections / name).glob("*.warc.gz"))

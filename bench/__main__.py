@@ -1,0 +1,73 @@
+"""Run benchmarks, and print the tables of docs/benchmarks.md. Nothing else should be running."""
+
+import argparse
+import os
+import platform
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+
+from bench import duplicates, pipeline, ranking, service, topics
+from bench.workspace import Workspace
+
+_JUDGED = ("cacm", "npl", "xquad-ru", "wikispeedia")
+_TOPICS = ("virtual hosts", "memory allocation", "database indexes", "unit testing", "spreadsheet formulas")
+
+
+def _quality(work: Workspace) -> list[str]:
+    return ranking.quality_rows({work.judged(name): work.collections / name for name in _JUDGED})
+
+
+def _topics(work: Workspace) -> list[str]:
+    found = {name: topics.topic_quality(work.judged(name), work.collections / name) for name in ("wikispeedia", "cacm")}
+    topics.draw_curves(found, Path("docs/images/topic-curves.png"))
+    return topics.topic_rows(found)
+
+
+def _communities(work: Workspace) -> list[str]:
+    archive = topics.write_without_links(work.collections / "wikispeedia", work.folder / "unlinked.warc")
+    unlinked = work.corpus("unlinked", archive)
+    return topics.community_rows(work.judged("wikispeedia"), unlinked, work.judged("polblogs"), work.collections)
+
+
+def _labels(work: Workspace) -> list[str]:
+    seconds = topics.topic_seconds(work.docs(), list(_TOPICS))
+    return [*topics.label_rows(work.docs()), "", f"A topic on the spot takes {seconds:.2f} s."]
+
+
+ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
+    "pipeline": pipeline.pipeline_rows,
+    "one-file": pipeline.one_file_rows,
+    "ranking": lambda work: ranking.speed_rows(work.docs()),
+    "service": lambda work: service.service_rows(work.docs()),
+    "duplicates": lambda work: duplicates.duplicate_rows(work.docs()),
+    "labels": _labels,
+}
+ON_COLLECTIONS: dict[str, Callable[[Workspace], list[str]]] = {
+    "quality": _quality,
+    "topics": _topics,
+    "communities": _communities,
+}
+
+
+def main() -> None:
+    benchmarks = ON_DOCS_CRAWL | ON_COLLECTIONS
+    parser = argparse.ArgumentParser("python -m bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of {', '.join(benchmarks)}; all by default")
+    parser.add_argument("--rounds", type=int, default=3, help="how often whole runs are timed")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(benchmarks):
+        parser.error(f"there is no benchmark {min(unknown)}")
+
+    work = Workspace(Path("build/bench").absolute(), arguments.rounds)
+    memory = psutil.virtual_memory().total / 2**30
+    print(f"{os.cpu_count()} cores ({platform.machine()}), {memory:.0f} GiB, Python {platform.python_version()}")
+    for name in arguments.names or benchmarks:
+        skipped = name in ON_COLLECTIONS and "CRAWLRANK_TEST_DATA" not in os.environ
+        rows = ["Skipped: CRAWLRANK_TEST_DATA is not set."] if skipped else benchmarks[name](work)
+        print(f"\n## {name}\n", *rows, sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
