@@ -1,11 +1,17 @@
 import random
 
+import pyarrow as pa
 import pytest
 
+from crawlrank.corpus.folder import Folder
+from crawlrank.corpus.output import Output
 from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.graph import DEGREES, HOST_RANKS, PAGE_RANKS
 from crawlrank.errors import CrawlrankError
 from crawlrank.graph.bow_tie import PARTS
+from crawlrank.stages.graphframes import frames
+from crawlrank.stages.graphframes.jars import load_graphframes
+from crawlrank.stages.graphframes.structure import components
 from tests.duplicates.texts import prose
 from tests.warcs import write_warc
 
@@ -76,6 +82,23 @@ def test_graphframes_ranks_a_crawl_without_links_or_copies(build_corpus, tmp_pat
     corpus = build_corpus(archive, "graph.engine=graphframes", stages=STAGES)
     assert corpus.read(PAGE_RANKS, ["hub", "pagerank"]).to_pylist() == [{"hub": 0, "pagerank": 1}]
     assert corpus.rows(DUPLICATES) == 0
+
+
+@pytest.mark.cluster
+def test_results_from_several_files_are_filed_by_id_as_pages_are(spark, tmp_path):
+    spark = spark.newSession()
+    spark.conf.set("spark.sql.shuffle.partitions", 2)
+    load_graphframes(spark, "")
+    output, schema = Output(Folder.at(str(tmp_path))), pa.schema({"src": pa.int64(), "dst": pa.int64()})
+    pairs = [[[9, -5], [4, 4]], [[], []], [[3], [0]]]
+    edges = frames.read(
+        spark, [output.write_mapped("_x", "in", pa.table(each, schema=schema)) for each in pairs], schema
+    )
+    assert [part.map_table().to_pydict() for part in frames.write(components(edges), output, "_x", 3)] == [
+        {"id": [0, 3, 9], "component": [0, 0, -5]},
+        {"id": [-5, 4], "component": [-5, -5]},
+        {"id": [], "component": []},
+    ]
 
 
 def test_missing_jars_are_one_sentence(build_corpus, archive, tmp_path):
