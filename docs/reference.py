@@ -6,7 +6,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
-import pyarrow as pa
 from pydantic.fields import FieldInfo
 
 from crawlrank.corpus.stages import STAGES
@@ -46,7 +45,7 @@ def tables_page() -> Iterator[str]:
             if not table.name.startswith("_"):
                 yield f"\n## `{table.name}`\n\nOne row for each {table.row}. Written by `{name}`.\n"
                 yield "| column | type | meaning |\n| --- | --- | --- |"
-                yield from (_row(f"`{each.name}`", _type(each.type), each.description) for each in table.columns)
+                yield from (_row(f"`{each.name}`", each.type_name, each.description) for each in table.columns)
 
 
 def settings_page() -> Iterator[str]:
@@ -67,14 +66,6 @@ def _allowed(field: FieldInfo) -> str:
     if get_origin(field.annotation) is Literal:
         return f" One of {', '.join(f'`{choice}`' for choice in get_args(field.annotation))}."
     return ""
-
-
-def _type(kind: pa.DataType) -> str:
-    if pa.types.is_list(kind):
-        return f"list of {_type(kind.value_type)}"
-    if pa.types.is_struct(kind):
-        return f"({', '.join(member.name for member in kind)})"
-    return "timestamp" if pa.types.is_timestamp(kind) else str(kind)
 
 
 def _row(*cells: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from crawlrank.archive.problem import ProblemKind
-from crawlrank.cli.summary import NOT_PAGES
+from crawlrank.corpus.outcomes import NOT_PAGES
 from crawlrank.settings import Settings
 from crawlrank.settings.load import load_settings
 from crawlrank.topics.topic_file import read_topics

@@ -1,3 +1,43 @@
-"""Web archives to Parquet tables and search."""
+"""Web archives to Parquet tables and search.
 
-__all__: list[str] = []
+The names in `__all__` are the Python API, and every module below this one is internal. They are imported on first
+use, since the command line and Spark's workers pass through here too.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from crawlrank.errors import CheckError, CrawlrankError
+
+__all__ = [
+    "CheckError",
+    "Corpus",
+    "CrawlrankError",
+    "Hit",
+    "Results",
+    "TopicCommunity",
+    "open_corpus",
+    "register_warc_source",
+    "run",
+]
+
+if TYPE_CHECKING:
+    from crawlrank.api import Corpus, open_corpus, run
+    from crawlrank.search.results import Hit, Results
+    from crawlrank.search.topics import TopicCommunity
+    from crawlrank.stages.warc_source import register_warc_source
+else:
+    _HOMES = {
+        "Hit": "search.results",
+        "Results": "search.results",
+        "TopicCommunity": "search.topics",
+        "register_warc_source": "stages.warc_source",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'crawlrank' has no attribute {name!r}")
+        return getattr(import_module(f"crawlrank.{_HOMES.get(name, 'api')}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -7,10 +7,13 @@ import typer
 from crawlrank.cli import run
 from crawlrank.cli.demo import demo
 from crawlrank.cli.evaluate import evaluate
+from crawlrank.cli.export import export
 from crawlrank.cli.pack import pack
 from crawlrank.cli.pending import pending
+from crawlrank.cli.report import report
 from crawlrank.cli.search import search
 from crawlrank.cli.serve import serve
+from crawlrank.cli.sql import sql
 from crawlrank.cli.status import status
 from crawlrank.cli.topic import topic
 
@@ -39,8 +42,11 @@ for verb in (
     run.run,
     search,
     serve,
-    evaluate,
     topic,
+    report,
+    sql,
+    export,
+    evaluate,
     status,
     run.ingest,
     run.terms,

@@ -15,6 +15,10 @@ class Column:
     type: pa.DataType
     description: str
 
+    @property
+    def type_name(self) -> str:
+        return _type_name(self.type)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -28,3 +32,11 @@ class Table:
     @property
     def schema(self) -> pa.Schema:
         return pa.schema([(column.name, column.type) for column in self.columns])
+
+
+def _type_name(kind: pa.DataType) -> str:
+    if pa.types.is_list(kind):
+        return f"list of {_type_name(kind.value_type)}"
+    if pa.types.is_struct(kind):
+        return f"({', '.join(member.name for member in kind)})"
+    return "timestamp" if pa.types.is_timestamp(kind) else str(kind)

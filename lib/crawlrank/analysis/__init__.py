@@ -1,0 +1,1 @@
+"""A finished corpus for other tools: SQL, rows, graphs and text."""

@@ -1,0 +1,97 @@
+"""DuckDB, with each table of a corpus as a view of the files that the manifest lists."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import duckdb
+import pyarrow as pa
+
+from crawlrank.corpus.part import CorpusChangedError, Part
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.stages import STAGES
+from crawlrank.corpus.tables.table import Table
+from crawlrank.errors import CrawlrankError
+
+TABLES = {table.name: table for stage in STAGES.values() for table in stage.tables if table.name[0] != "_"}
+STAGE_OF = {table.name: name for name, stage in STAGES.items() for table in stage.tables}
+
+_BATCH_ROWS = 2048
+
+
+@dataclass(frozen=True)
+class Database:
+    connection: duckdb.DuckDBPyConnection
+
+    def stream(self, query: str, parameters: Sequence[object] = ()) -> pa.RecordBatchReader:
+        """Run statements, and give the rows of the last as they come."""
+        if not self.connection.extract_statements(query):
+            raise CrawlrankError("The query is empty: try `select url, title from pages`.")
+        result: duckdb.DuckDBPyRelation | None = self.connection.sql(query, params=parameters or None)
+        return pa.table({}).to_reader() if result is None else result.to_arrow_reader(_BATCH_ROWS)
+
+    def table(self, query: str, parameters: Sequence[object] = ()) -> pa.Table:
+        return self.stream(query, parameters).read_all()
+
+
+def built_tables(corpus: Corpus) -> list[Table]:
+    return [table for table in TABLES.values() if STAGE_OF[table.name] in corpus.manifest.stages]
+
+
+def require_current(corpus: Corpus, *stages: str) -> None:
+    for stage in stages:
+        corpus.entry(stage)
+        if not corpus.has(stage):
+            raise CrawlrankError(f"`{stage}` is out of date in {corpus.root}: run `crawlrank run` on it first.")
+
+
+@contextmanager
+def database(corpus: Corpus) -> Iterator[Database]:
+    """Open a database in memory. It fetches no extension, and what DuckDB refuses becomes a `CrawlrankError`."""
+    with (
+        tempfile.TemporaryDirectory(prefix="crawlrank-") as spill,
+        duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill}) as connection,
+    ):
+        try:
+            connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+            for table in built_tables(corpus):
+                _add_view(connection, corpus, table)
+            yield Database(connection)
+        except UnicodeEncodeError:
+            raise CrawlrankError("The query is not valid text: set the terminal's encoding to UTF-8.") from None
+        except (duckdb.Error, OSError) as error:
+            # A failure after the first rows reaches us through Arrow, as an OSError with no number.
+            if isinstance(error, OSError) and error.errno:
+                raise
+            raise _explained(str(error), corpus) from None
+
+
+def _add_view(connection: duckdb.DuckDBPyConnection, corpus: Corpus, table: Table) -> None:
+    paths = [_path(part) for part in corpus.parts(table)]
+    if corpus.root.is_local:
+        # DuckDB takes every path for a glob, and a folder named `a=b` for a column.
+        literal = [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
+        connection.read_parquet(literal, hive_partitioning=False).create_view(table.name)
+    else:
+        from pyarrow.dataset import dataset
+
+        connection.register(table.name, dataset(paths, table.schema, "parquet", corpus.root.filesystem))
+
+
+def _path(part: Part) -> str:
+    home = next((home for home in part.homes[:-1] if (home / part.folder).has(part.name)), part.homes[-1])
+    return home.path(part.folder, part.name)
+
+
+def _explained(message: str, corpus: Corpus) -> CrawlrankError:
+    if (missing := re.search(r"Table with name \"?(\w+)\"? does not exist", message)) and missing[1] in TABLES:
+        corpus.entry(STAGE_OF[missing[1]])
+    for table in built_tables(corpus):
+        if lost := [part.name for part in corpus.parts(table) if f"{part.folder}/{part.name}" in message]:
+            return CorpusChangedError(
+                f"{corpus.root / table.name / lost[0]} cannot be read: try again if a run has just replaced it, "
+                "and otherwise rebuild the corpus with `crawlrank run --force`."
+            )
+    return CrawlrankError(message.strip())

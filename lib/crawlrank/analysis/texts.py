@@ -1,0 +1,62 @@
+"""The text of chosen pages, with one page for each group of near-duplicates."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.analysis.database import require_current
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.communities import COMMUNITIES, COMMUNITY_PAGES, TOPIC_PAGES, TOPICS
+from crawlrank.corpus.tables.duplicates import DUPLICATES
+from crawlrank.corpus.tables.ingest import PAGES
+from crawlrank.errors import CrawlrankError
+from crawlrank.search.request import Request
+from crawlrank.search.searcher import Searcher
+from crawlrank.search.topics import TopicFinder
+from crawlrank.topics.given import MAX_PAGES
+
+_COLUMNS = ("page_id", "url", "host", "captured_at", "lang", "title", "text", "word_count", "file", "record_offset")
+_BATCH_ROWS = 1024
+
+
+def distinct_pages(corpus: Corpus) -> pc.Expression:
+    require_current(corpus, "duplicates")
+    copies = corpus.read(DUPLICATES, ["page_id"], pc.field("page_id") != pc.field("canonical_id"))
+    return ~_among(copies["page_id"].to_pylist())
+
+
+def community_pages(corpus: Corpus, community: int) -> pc.Expression:
+    require_current(corpus, "communities")
+    if not 1 <= community <= (count := corpus.rows(COMMUNITIES)):
+        raise CrawlrankError(f"There is no community {community}: {corpus.root} has {count:,}, counted from 1.")
+    return _among(corpus.read(COMMUNITY_PAGES, ["page_id"], pc.field("community") == community)["page_id"].to_pylist())
+
+
+def topic_pages(corpus: Corpus, topic: str) -> pc.Expression:
+    """Choose the members of a topic that the corpus was built with, by its id, or else of the one these words name."""
+    require_current(corpus, "communities")
+    if topic in corpus.read(TOPICS, ["topic"])["topic"].to_pylist():
+        members = corpus.read(TOPIC_PAGES, ["page_id"], (pc.field("topic") == topic) & pc.field("member"))
+        return _among(members["page_id"].to_pylist())
+    return _among([page.page_id for page in TopicFinder.open(corpus).find(topic, MAX_PAGES).pages if page.member])
+
+
+def matching_pages(corpus: Corpus, searcher: Searcher, request: Request) -> pc.Expression:
+    """Choose every hit, past the bound on a page of results. A group's best match stands for it."""
+    require_current(corpus, "terms", "duplicates")
+    everything = request.model_copy(update={"limit": max(searcher.census.pages, 1)})
+    return _among([page.page_id for page in searcher.rank(everything)])
+
+
+def read_texts(corpus: Corpus, chosen: pc.Expression) -> tuple[int, pa.RecordBatchReader]:
+    """Give the number of chosen pages, and their rows as they are read."""
+    batches = (
+        batch for part in corpus.parts(PAGES) for batch in part.read(_COLUMNS).filter(chosen).to_batches(_BATCH_ROWS)
+    )
+    schema = pa.schema([PAGES.schema.field(name) for name in _COLUMNS])
+    return len(corpus.read(PAGES, ["page_id"], chosen)), pa.RecordBatchReader.from_batches(schema, batches)
+
+
+def _among(page_ids: Sequence[int]) -> pc.Expression:
+    return pc.field("page_id").isin(pa.array(page_ids, pa.int64()))

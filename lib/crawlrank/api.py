@@ -1,0 +1,121 @@
+"""The Python API: what the verbs do, as functions that return their results."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+import pyarrow as pa
+
+from crawlrank.analysis.database import STAGE_OF, TABLES, database
+from crawlrank.cli.build import intake_of
+from crawlrank.cli.ranking import checked_request
+from crawlrank.corpus import reader
+from crawlrank.corpus.stages import STAGES
+from crawlrank.corpus.writer import writing
+from crawlrank.errors import CrawlrankError
+from crawlrank.search.request import Idf, Match, Model
+from crawlrank.search.results import Results
+from crawlrank.search.searcher import Searcher, open_searcher
+from crawlrank.search.topics import TopicCommunity, TopicFinder
+from crawlrank.settings.load import settings_from
+from crawlrank.stages.borrowed import Session, any_session
+from crawlrank.stages.cluster import Cluster
+from crawlrank.stages.pipeline import Job, run_stages
+from crawlrank.stages.progress import Progress
+from crawlrank.topics.topic_file import read_topics
+
+Location = str | os.PathLike[str]
+
+
+class Corpus:
+    """A corpus as it was when `open_corpus` or `run` gave it. It needs neither Spark nor Java."""
+
+    def __init__(self, location: Location, settings: Mapping[str, object] | None = None) -> None:
+        self._settings = settings_from(settings or {})
+        self._stored = reader.Corpus.open(os.fspath(location))
+        if stale := self._stored.manifest.out_of_date():
+            warnings.warn(f"Out of date in {self._stored.root}: {', '.join(stale)}.", stacklevel=3)
+
+    def __repr__(self) -> str:
+        return f"<crawlrank.Corpus {self._stored.root}>"
+
+    def table(self, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+        """Read a table, or some of its columns, into memory."""
+        if name not in TABLES:
+            raise CrawlrankError(f"There is no table {name}: choose from {', '.join(TABLES)}.")
+        known = TABLES[name].schema.names
+        wanted = [columns] if isinstance(columns, str) else columns
+        if unknown := [column for column in wanted or () if column not in known]:
+            raise CrawlrankError(f"{name} has no column {unknown[0]}: choose from {', '.join(known)}.")
+        self._stored.entry(STAGE_OF[name])
+        return self._stored.read(TABLES[name], wanted)
+
+    def sql(self, query: str, parameters: Sequence[object] = ()) -> pa.Table:
+        """Run DuckDB's SQL, with each table as a view. Each `?` in the query takes one of the parameters."""
+        with database(self._stored) as tables:
+            return tables.table(query, parameters)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        offset: int = 0,
+        model: Model = "bm25f",
+        idf: Idf = "exact",
+        match: Match = "any",
+        expand: bool = False,
+        explain: bool = False,
+        fold: bool = True,
+    ) -> Results:
+        """Search, as `crawlrank search` does with the flags of these names."""
+        flags = {"model": model, "idf": idf, "match": match, "expand": expand, "explain": explain, "fold": fold}
+        return self._searcher.search(checked_request("The query", query=query, limit=limit, offset=offset, **flags))
+
+    def topic(self, words: str, *, limit: int = 10) -> TopicCommunity:
+        """Work out a topic's community from a few words, URLs of example pages, or both."""
+        return self._topics.find(words, limit)
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return open_searcher(self._stored, self._settings.search)
+
+    @cached_property
+    def _topics(self) -> TopicFinder:
+        return TopicFinder.open(self._stored)
+
+
+def open_corpus(corpus: Location, *, settings: Mapping[str, object] | None = None) -> Corpus:
+    """Open a corpus in a folder or at an `s3://` address. `settings` are by dotted key, and apply to search."""
+    return Corpus(corpus, settings)
+
+
+def run(
+    inputs: Location | Iterable[Location],
+    corpus: Location,
+    *,
+    spark: "Session | None" = None,
+    settings: Mapping[str, object] | None = None,
+    topics: Location | None = None,
+    add: bool = False,
+    replace: bool = False,
+    strict: bool = False,
+    force: bool = False,
+) -> Corpus:
+    """Build or update a corpus from archives, as `crawlrank run` does with the flags of these names.
+
+    The work runs on `spark`, or else on the session that this process already has, and that session is left running
+    and as it was. With neither, a local one is started and stopped. `settings` are by dotted key.
+    """
+    given = [os.fspath(each) for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    intake = intake_of(given, None, None, add=add, replace=replace, strict=strict)
+    job = Job(settings_from(settings or {}), intake, read_topics(os.fspath(topics)) if topics else (), force)
+    if not given:
+        reader.Corpus.open(os.fspath(corpus))
+    with writing(os.fspath(corpus), list(STAGES)) as writer, any_session(spark, writer.log) as start_spark:
+        finished = run_stages(writer, job, Cluster(start_spark), Progress())
+    for stage in finished.built:
+        for warning in finished.corpus.entry(stage).warnings:
+            warnings.warn(warning, stacklevel=2)
+    return Corpus(corpus, settings)

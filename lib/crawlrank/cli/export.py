@@ -1,0 +1,97 @@
+"""`crawlrank export`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from crawlrank.cli.console import counted, say
+from crawlrank.cli.options import CorpusOption
+from crawlrank.cli.output import OutOption, chosen_format, output
+from crawlrank.cli.ranking import checked_request, searcher_for
+from crawlrank.errors import CrawlrankError
+
+if TYPE_CHECKING:
+    import pyarrow.compute as pc
+
+    from crawlrank.corpus.reader import Corpus
+
+
+def export(
+    what: Annotated[
+        Literal["hosts", "communities", "pages"],
+        typer.Argument(metavar="hosts|communities|pages", help="One of the two graphs, or the pages' text."),
+    ],
+    corpus: CorpusOption,
+    out: OutOption = None,
+    asked: Annotated[
+        Literal["gexf", "graphml", "jsonl", "parquet", "csv"] | None,
+        typer.Option("--format", help="By default what --out ends in, or else gexf for a graph and jsonl for pages."),
+    ] = None,
+    topic: Annotated[
+        str | None, typer.Option("--topic", metavar="WORDS", help="Only the pages of a topic, by its id or in words.")
+    ] = None,
+    community: Annotated[
+        int | None, typer.Option("--community", metavar="N", help="Only the pages of this community.")
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option("--query", metavar="QUERY", help="Only the pages that this search finds.")
+    ] = None,
+) -> None:
+    """Write a graph for Gephi, or the pages' text without duplicates.
+
+    Example: crawlrank export hosts --out hosts.gexf --corpus my-corpus
+
+    Example: crawlrank export pages --topic "honey bees" --out bees.jsonl --corpus my-corpus
+    """
+    from crawlrank.corpus.reader import Corpus
+
+    choices = sum(choice is not None for choice in (topic, community, query))
+    if choices > (what == "pages"):
+        raise CrawlrankError("--topic, --community and --query choose among pages: give `export pages` one at most.")
+    chosen = chosen_format(asked, out, ["jsonl", "parquet", "csv"] if what == "pages" else ["gexf", "graphml"])
+    opened = Corpus.open(corpus)
+    if what == "pages":
+        written = _write_pages(opened, _choice(opened, corpus, topic, community, query), chosen, out)
+    else:
+        written = _write_graph(opened, what, chosen, out)
+    say(f"Wrote {written}{f' to {out}' if out else ''}")
+
+
+def _choice(
+    corpus: "Corpus", location: str, topic: str | None, community: int | None, query: str | None
+) -> "pc.Expression":
+    from crawlrank.analysis import texts
+
+    if topic is not None:
+        return texts.topic_pages(corpus, topic)
+    if community is not None:
+        return texts.community_pages(corpus, community)
+    if query is None:
+        return texts.distinct_pages(corpus)
+    request, searcher = checked_request("The query", query=query, limit=1), searcher_for(location, None, (), None)
+    for warning in searcher.search(request).warnings:
+        say(warning)
+    return texts.matching_pages(corpus, searcher, request)
+
+
+def _write_pages(corpus: "Corpus", pages: "pc.Expression", chosen: str, out: str | None) -> str:
+    from crawlrank.analysis.rows import WRITERS
+    from crawlrank.analysis.texts import read_texts
+
+    count, batches = read_texts(corpus, pages)
+    with output(out) as file:
+        WRITERS[chosen](batches, file)
+    return counted(count, "page")
+
+
+def _write_graph(corpus: "Corpus", what: str, chosen: str, out: str | None) -> str:
+    from crawlrank.analysis.graph_files import gexf_lines, graphml_lines
+    from crawlrank.analysis.graphs import community_network, host_network
+
+    network = host_network(corpus) if what == "hosts" else community_network(corpus)
+    if not corpus.has("communities"):
+        say("The hosts have no community: run `crawlrank communities` first if you want one.")
+    lines = gexf_lines(network) if chosen == "gexf" else graphml_lines(network)
+    with output(out) as file:
+        file.writelines(f"{line}\n".encode() for line in lines)
+    return f"{counted(len(network.nodes), 'node')} and {counted(len(network.edges), 'edge')}"

@@ -1,0 +1,75 @@
+"""Rows as a table for people to read."""
+
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+from rich.cells import cell_len, set_cell_size
+
+from crawlrank.analysis.rows import as_text, plain_rows
+from crawlrank.cli.console import counted, harmless
+
+MAX_ROWS = 1_000
+
+_GAP = "  "
+_NARROWEST = 12
+_WIDEST_PADDING = 120
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T([\d:]{8})[.\d]*Z")
+
+
+def grid_lines(batches: pa.RecordBatchReader, on_screen: bool) -> Iterator[str]:
+    """On a screen, cut the table to its width and to `MAX_ROWS`. Elsewhere nothing is left out."""
+    plain = list(islice(plain_rows(batches), MAX_ROWS + 1 if on_screen else None))
+    shown = plain[:MAX_ROWS] if on_screen else plain
+    fields = list(batches.schema)
+    rows = [[_inert(field.name) for field in fields]]
+    rows += [[_cell(value, field.type) for value, field in zip(row, fields, strict=True)] for row in shown]
+    numeric = [_is_number(field.type) for field in fields]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths = _fitted(widths, numeric) if on_screen else [min(width, _WIDEST_PADDING) for width in widths]
+    rows.insert(1, ["-" * width for width in widths])
+    for row in rows:
+        cells = map(_cut, row, widths) if on_screen else row
+        yield _GAP.join(map(_padded, cells, widths, numeric)).rstrip()
+    if len(shown) < len(plain):
+        yield f"(the first {MAX_ROWS:,} rows: --format csv gives all)"
+    elif on_screen:
+        yield f"({counted(len(plain), 'row')})"
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+def _cell(value: Any, kind: pa.DataType) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1 else str(round(value, 4))
+    text = as_text(value)
+    return _TIME.sub(r"\1 \2", text) if pa.types.is_timestamp(kind) else _inert(text)
+
+
+def _inert(text: str) -> str:
+    """Keep archived text on its line, so that it cannot pose as another row."""
+    return harmless(re.sub(r"[\t\n\r\u2028\u2029]+", " ", text))
+
+
+def _fitted(widths: Sequence[int], numeric: Sequence[bool]) -> list[int]:
+    """Narrow the widest columns of text until all fit. A number is never cut."""
+    room = shutil.get_terminal_size().columns - len(_GAP) * (len(widths) - 1)
+    for most in range(max(room, _NARROWEST), _NARROWEST - 1, -1):
+        fitted = [width if whole else min(width, most) for width, whole in zip(widths, numeric, strict=True)]
+        if sum(fitted) <= room:
+            break
+    return fitted
+
+
+def _cut(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+
+def _padded(text: str, width: int, right: bool) -> str:
+    padding = " " * (width - cell_len(text))
+    return padding + text if right else text + padding

@@ -1,0 +1,32 @@
+"""The overview: a page of the service, and on its own the file that `crawlrank report` writes."""
+
+from typing import Any
+
+from rich.filesize import decimal
+
+from crawlrank.corpus.outcomes import NOT_PAGES
+from crawlrank.corpus.reader import Corpus
+from crawlrank.report import charts
+from crawlrank.report.figures import Overview
+from crawlrank.report.measure import measure
+from crawlrank.settings.serve import ServeSettings
+from crawlrank.web.answers import Communities
+from crawlrank.web.community_map import MAX_SHOWN, draw_map
+from crawlrank.web.rendering import load_templates
+from crawlrank.web.subjects import Subjects
+
+
+def overview_values(overview: Overview, found: Communities | None) -> dict[str, Any]:
+    """Give all that `findings.html` needs. `found` holds the largest communities, if that stage is up to date."""
+    drawn = draw_map(found) if found and len(found.communities) > 1 else None
+    return {**dict(overview), "found": found, "map": drawn, "charts": charts, "reasons": NOT_PAGES, "size": decimal}
+
+
+def report_page(corpus: Corpus) -> str:
+    found = Subjects(corpus).communities(0, MAX_SHOWN) if corpus.has("communities") else None
+    template = load_templates(ServeSettings()).get_template("report.html")
+    return template.render(
+        name=str(corpus.root).rpartition("/")[2],
+        built_at=max(entry.finished_at for entry in corpus.manifest.stages.values()),
+        **overview_values(measure(corpus), found),
+    )
