@@ -12,6 +12,7 @@ from functools import partial
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
@@ -38,12 +39,14 @@ def service_rows(folder: Path, load_seconds: float = LOAD_SECONDS) -> list[str]:
         rows = [["from start to the first answer", f"{time.perf_counter() - started:.1f} s"]]
         rows.append(["search with snippets, as JSON", _latency(connection, searches)])
         rows.append(["search with snippets and facets, as a page", _latency(connection, [f"/?{q}" for q in queries])])
+        connection.close()
+        rows += _under_load(port, process, searches, load_seconds)
         hits = [hit for path in searches[:_SCANNING_REQUESTS] for hit in json.loads(_get(connection, path))["hits"][:1]]
         views = [f"/pages/{hit['page_id']}" for hit in hits]
         topics = [f"/topic?{query}" for query in queries[:_SCANNING_REQUESTS]]
         rows.append(["a page with its links", _latency(connection, views)])
         rows.append(["a topic, on the spot", _latency(connection, topics)])
-        rows += _under_load(port, process, searches, load_seconds)
+        rows.append(["resident memory after those too", _memory(process.memory_info())])
     return table(["`crawlrank serve`", "measured"], rows)
 
 
@@ -70,17 +73,23 @@ def _latency(connection: HTTPConnection, paths: Sequence[str]) -> str:
 
 
 def _under_load(port: int, process: psutil.Process, paths: Sequence[str], seconds: float) -> list[list[str]]:
-    end, peak = time.perf_counter() + seconds, 0
+    end, peak = time.perf_counter() + seconds, process.memory_info()
     with ThreadPoolExecutor(CLIENTS) as pool:
         clients = [pool.submit(_client, port, paths[number::CLIENTS], end) for number in range(CLIENTS)]
         while not all(client.done() for client in clients):
-            peak = max(peak, process.memory_info().rss)
+            peak = max(peak, process.memory_info(), key=lambda memory: memory.rss)
             time.sleep(_SAMPLE_SECONDS)
     answered, failed = np.sum([client.result() for client in clients], axis=0)
     return [
         [f"{CLIENTS} clients for {seconds:g} s", f"{answered / seconds:,.0f} searches a second, {failed:,} errors"],
-        ["peak resident memory under that load, mapped files included", f"{peak / 1e6:,.0f} MB"],
+        ["peak resident memory under that load", _memory(peak)],
     ]
+
+
+def _memory(memory: Any) -> str:
+    """Mapped files count as resident, though the system can take them back at any time. Only Linux tells them apart."""
+    mapped = f", of which {memory.shared / 1e6:,.0f} MB is mapped files" if hasattr(memory, "shared") else ""
+    return f"{memory.rss / 1e6:,.0f} MB{mapped}"
 
 
 def _client(port: int, paths: Sequence[str], end: float) -> tuple[int, int]:

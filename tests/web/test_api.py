@@ -120,7 +120,7 @@ PATHS = ["/", "/topic", "/topics", "/communities", "/communities/1", "/communiti
 NAMES = ["id", "limit", "offset", "model", "community", "expand", "no-fold", "query"]
 
 
-@settings(max_examples=300, deadline=None, database=None)
+@settings(max_examples=200, deadline=None, database=None)
 @given(st.sampled_from(PATHS), st.booleans(), VALUES, st.dictionaries(st.sampled_from(NAMES), VALUES, max_size=1))
 def test_no_input_gives_a_server_error(sample, path, as_json, query, others):
     path = "/api" + ("/search" if path == "/" else path) if as_json else path

@@ -42,7 +42,7 @@ def test_a_run_is_taken_up_stage_by_stage_with_no_failed_request(sample_corpus, 
             client.backend.refresh()
             assert {client.get(path).status_code for path in paths} == {200}
             assert "partly rebuilt" in html(client, "/").text()
-            build_corpus([], at=at)
+            build_corpus(archive, at=at, add=True)
             deadline = time.monotonic() + 30
             while client.get("/healthz").json()["out_of_date"] and time.monotonic() < deadline:
                 time.sleep(0.1)

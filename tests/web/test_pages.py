@@ -1,5 +1,6 @@
 from datetime import datetime
 from html import escape
+from itertools import starmap
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 import pytest
@@ -9,7 +10,7 @@ from crawlrank.errors import CrawlrankError
 from crawlrank.settings.serve import ServeSettings
 from crawlrank.web.rendering import load_templates, replay_address
 from tests.search import corpora
-from tests.warcs import write_warc
+from tests.warcs import record, write_warc
 from tests.web.services import api, html, serving, texts
 
 MARKUP = "\"'></title><script>alert(1)</script><img src=x onerror=alert(1)>{{ 7*7 }}"
@@ -41,9 +42,10 @@ def test_markup_from_archives_topics_and_queries_stays_text(build_corpus, tmp_pa
         f"https://s{n}.example/'\">": f"<title>{shown} {n}</title><p>wasp {shown} {f'w{n} x{n} ' * 9} {links}"
         for n in range(4)
     }
+    records = [*starmap(record, pages.items()), record("https://undated.example/", "<p>wasp", date="someday")]
     (tmp_path / "topics.tsv").write_text(f"../{MARKUP}\twasp alert\n")
-    corpus = build_corpus(write_warc(tmp_path / "a.warc", pages), topics=tmp_path / "topics.tsv")
-    with serving(corpus.root) as client:
+    corpus = build_corpus(write_warc(tmp_path / "a.warc", records), topics=tmp_path / "topics.tsv")
+    with serving(corpus.root, "serve.replay_url=http://replay.example/{timestamp}/{url}") as client:
         asked = [str(client.build_request("GET", path, params={"q": MARKUP}).url) for path in ("/", "/topic")]
         seen = dict(walk(client, "/?q=wasp&explain=1", *asked))
         results = html(client, "/", q="wasp")
@@ -51,6 +53,7 @@ def test_markup_from_archives_topics_and_queries_stays_text(build_corpus, tmp_pa
     for address, tree in seen.items():
         assert not tree.css("script, [onerror], main img"), address
     assert f"{MARKUP} 0" in texts(results, ".hit h2")
+    assert "No capture date" in texts(results, ".about")
     assert seen[asked[0]].css_first("[name=q]").attributes["value"] == MARKUP
 
 

@@ -1,5 +1,6 @@
 """`crawlrank serve`."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -23,6 +24,8 @@ def serve(
 
     Example: crawlrank serve --corpus my-corpus --port 8000
     """
+    # Arrow's own allocator keeps what each thread once used, which a long-lived process would never get back.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from crawlrank.settings.load import load_settings
     from crawlrank.web.app import create_app
     from crawlrank.web.backend import Backend

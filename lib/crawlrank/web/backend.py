@@ -2,15 +2,20 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeVar
 
 from crawlrank.corpus.part import CorpusChangedError
 from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.terms import INDEX
+from crawlrank.errors import CrawlrankError
+from crawlrank.index.shard import Shard
+from crawlrank.search.node import Node
 from crawlrank.search.request import Request
 from crawlrank.search.results import Facets, Results
-from crawlrank.search.searcher import open_searcher
+from crawlrank.search.searcher import Searcher
+from crawlrank.search.synonyms import read_synonyms
 from crawlrank.search.topics import TopicCommunity
 from crawlrank.settings.search import SearchSettings
 from crawlrank.web.answers import Communities, CommunityRef, CommunityView, Contents, Page, Status, Topics
@@ -33,8 +38,12 @@ class _Snapshot:
 
     def __init__(self, corpus: Corpus, settings: SearchSettings) -> None:
         self.files = _files(corpus)
-        self.searcher = open_searcher(corpus, settings)
-        self.subjects = Subjects(corpus)
+        corpus.entry("terms")
+        # Search and topics share one mapping of the index, which on an object store is a copy.
+        shards = [Shard(part.map_table()) for part in corpus.parts(INDEX)]
+        synonyms = read_synonyms(settings.synonyms) if settings.synonyms else ()
+        self.searcher = Searcher([Node(corpus, shards, settings)], synonyms)
+        self.subjects = Subjects(corpus, shards)
         self.status = Status(
             pages=self.searcher.census.pages,
             built_at=max(entry.finished_at for entry in corpus.manifest.stages.values()),
@@ -123,12 +132,20 @@ class Backend:
             stopped.set()
 
     def _ask(self, question: Callable[[_Snapshot], T]) -> T:
-        """Ask again if a run takes a file away. On an object store that may happen in the middle of a read."""
+        """Ask again if a run takes a file away, or a read fails."""
         for _ in range(_ATTEMPTS):
-            with suppress(CorpusChangedError, OSError):
+            try:
                 return question(self._snapshot)
+            except (CrawlrankError, OSError) as error:
+                if not _is_about_files(error):
+                    raise
             self.refresh()
         raise UnavailableError("The corpus's files cannot be read just now: try again in a moment.")
+
+
+def _is_about_files(error: Exception) -> bool:
+    """An object store's failure comes reworded for users, with the original behind it."""
+    return isinstance(error, CorpusChangedError | OSError) or isinstance(error.__context__, OSError)
 
 
 def _files(corpus: Corpus) -> object:

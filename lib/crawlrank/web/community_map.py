@@ -16,10 +16,10 @@ from crawlrank.web.answers import Communities, Community
 
 MAX_SHOWN = 30
 
-_CELL_WIDTH, _CELL_HEIGHT = 176, 128
+_CELL_WIDTH, _CELL_HEIGHT = 176, 136
 _COLUMNS = 6
 _MIN_RADIUS, _MAX_RADIUS = 11, 36
-_LABEL_WIDTH, _LABEL_LINES = 23, 2
+_LABEL_WIDTH, _LABEL_LINES = 23, 3
 _TIES_EACH = 2
 _BEND = 0.16
 
@@ -53,7 +53,7 @@ class CommunityMap:
 def draw_map(found: Communities) -> CommunityMap:
     shown = found.communities[:MAX_SHOWN]
     rows = {community.community: row for row, community in enumerate(shown)}
-    links = np.zeros((len(shown), len(shown)))
+    links: Floats = np.zeros((len(shown), len(shown)))
     for link in found.links:
         if link.source_community in rows and link.target_community in rows:
             links[rows[link.source_community], rows[link.target_community]] = link.links

@@ -63,13 +63,15 @@ def is_web_address(url: str) -> bool:
     return bool(_WEB_ADDRESS.fullmatch(url))
 
 
-def replay_address(template: str | None, url: str, captured_at: datetime) -> str | None:
+def replay_address(template: str | None, url: str, captured_at: datetime | None) -> str | None:
     """Fill in `serve.replay_url`. In a path the URL stands as it is; after ? or # it is percent-encoded."""
-    if not template or not is_web_address(url):
+    if template and captured_at:
+        template = template.replace("{timestamp}", f"{captured_at:%Y%m%d%H%M%S}")
+    if not template or "{timestamp}" in template or not is_web_address(url):
         return None
     if re.search(r"[?#].*\{url\}", template):
         url = quote(url, safe="")
-    return template.replace("{timestamp}", f"{captured_at:%Y%m%d%H%M%S}").replace("{url}", url)
+    return template.replace("{url}", url)
 
 
 def _without_controls(value: object) -> object:

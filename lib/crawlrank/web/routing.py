@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from typing import Annotated, TypeVar
 
+import pyarrow as pa
 from fastapi import Depends, HTTPException, Request
 
 from crawlrank.search.topics import TopicCommunity
@@ -21,6 +22,7 @@ async def _backend(request: Request) -> Backend:
 async def _backend_in_turn(request: Request) -> AsyncIterator[Backend]:
     async with request.app.state.scans:
         yield request.app.state.backend
+        pa.default_memory_pool().release_unused()
 
 
 AtOnce = Annotated[Backend, Depends(_backend)]

@@ -1,7 +1,8 @@
 """The communities and topics of one build, read when they are first asked for."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +18,7 @@ from crawlrank.corpus.tables.communities import (
     TOPIC_STORE,
     TOPICS,
 )
-from crawlrank.corpus.tables.terms import INDEX
+from crawlrank.index.shard import Shard
 from crawlrank.search.topics import TopicCommunity, TopicFinder
 from crawlrank.text.stems import Stemming
 from crawlrank.topics.store import Store
@@ -27,8 +28,9 @@ from crawlrank.web.answers import Communities, CommunityRef, CommunityView, Neig
 class Subjects:
     """Answers from the `communities` stage as it was built, even while the stages before it are being rebuilt."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+    def __init__(self, corpus: Corpus, shards: Sequence[Shard] = ()) -> None:
+        """Only `find_topic` needs the index's shards."""
+        self._corpus, self._shards = corpus, list(shards)
 
     def communities(self, offset: int, limit: int) -> Communities:
         listed = self._communities[offset : offset + limit]
@@ -105,5 +107,5 @@ class Subjects:
         self._corpus.entry("communities")
         settings = self._corpus.built_with()
         stemming = Stemming(settings.terms.english, settings.terms.russian)
-        store = Store.open(self._corpus.parts(TOPIC_STORE), self._corpus.parts(INDEX))
+        store = replace(Store.open(self._corpus.parts(TOPIC_STORE), ()), shards=self._shards)
         return TopicFinder(store, settings.communities.method, stemming)
