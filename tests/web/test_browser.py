@@ -23,7 +23,8 @@ def browser():
 def every_kind_of_page(client):
     page_id = api(client, "search", q="varroa")["hits"][0]["page_id"]
     searches = ["", "?q=varroa+lang:en&explain=1&limit=2", "?q=telescpoe+after:x"]
-    return [*searches, f"pages/{page_id}", "communities", "communities/1", "topics", "topic?id=bees", "help", "a/b"]
+    subjects = ["overview", "communities", "communities/1", "topics", "topic?id=bees"]
+    return [*searches, f"pages/{page_id}", *subjects, "help", "a/b"]
 
 
 def test_a_keyboard_and_no_javascript_are_enough(browser, sample):

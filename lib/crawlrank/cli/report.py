@@ -18,10 +18,11 @@ def report(
     Example: crawlrank report --out report.html --corpus my-corpus
     """
     from crawlrank.corpus.reader import Corpus
+    from crawlrank.report.measure import measure
     from crawlrank.web.report import report_page
 
     opened = Corpus.open(corpus)
     warn_if_out_of_date(opened, "left out")
     with output(out) as file:
-        file.write(report_page(opened).encode())
+        file.write(report_page(opened, measure(opened)).encode())
     say(f"Wrote {out}: open it in a browser.")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
+from crawlrank.report.figures import Overview
 from crawlrank.search.results import Record, Results
 from crawlrank.search.topics import TopicCommunity
 from crawlrank.web.answers import Communities, CommunityView, Page, Status, Topics
@@ -50,6 +51,12 @@ def search(backend: AtOnce, request: Request, asked: Annotated[SearchParameters,
 def page(backend: InTurn, page_id: int) -> Page:
     """Give a page's text, links, ranks and place in the archives."""
     return page_of(backend, page_id)
+
+
+@router.get("/api/overview")
+def overview(backend: InTurn) -> Overview:
+    """Give the figures that `crawlrank report` shows, but for the communities."""
+    return backend.overview()
 
 
 @router.get("/api/communities")

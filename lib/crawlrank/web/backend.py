@@ -11,6 +11,7 @@ from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.errors import CrawlrankError
 from crawlrank.index.shard import Shard
+from crawlrank.report.figures import Overview
 from crawlrank.search.node import Node
 from crawlrank.search.request import Request
 from crawlrank.search.results import Facets, Results
@@ -37,6 +38,7 @@ class _Snapshot:
     """The tables of one manifest."""
 
     def __init__(self, corpus: Corpus, settings: SearchSettings) -> None:
+        self._corpus = corpus
         self.files = _files(corpus)
         corpus.entry("terms")
         # Search and topics share one mapping of the index, which on an object store is a copy.
@@ -56,6 +58,12 @@ class _Snapshot:
         everything = self.searcher.search(Request(query="after:0001", limit=1, facets=True))
         largest = self.subjects.named(range(1, _COMMUNITIES_OFFERED + 1))
         return Contents(facets=everything.facets or Facets(), communities=tuple(largest))
+
+    @cached_property
+    def overview(self) -> Overview:
+        from crawlrank.report.measure import measure  # A service that only searches need not load DuckDB.
+
+        return measure(self._corpus)
 
     def page(self, page_id: int) -> Page | None:
         if view := self.searcher.page(page_id):
@@ -77,6 +85,9 @@ class Backend:
 
     def contents(self) -> Contents:
         return self._ask(lambda tables: tables.contents)
+
+    def overview(self) -> Overview:
+        return self._ask(lambda tables: tables.overview)
 
     def search(self, request: Request) -> Results:
         return self._ask(lambda tables: tables.searcher.search(request))

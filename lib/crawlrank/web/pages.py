@@ -8,10 +8,11 @@ from fastapi.responses import Response
 from pydantic import ValidationError
 
 from crawlrank.search.request import MAX_LIMIT, MAX_OFFSET, MAX_QUERY_LENGTH
-from crawlrank.web.community_map import draw_map
+from crawlrank.web.community_map import MAX_SHOWN, draw_map
 from crawlrank.web.navigation import Paging, SearchLinks
 from crawlrank.web.parameters import MAX_LIST_OFFSET, Lists, SearchForm, Stretch, TopicParameters
 from crawlrank.web.rendering import render
+from crawlrank.web.report import overview_values
 from crawlrank.web.routing import AtOnce, InTurn, community_of, page_of, topic_of
 
 router = APIRouter(include_in_schema=False)
@@ -34,6 +35,13 @@ def search(backend: AtOnce, request: Request, form: Annotated[SearchForm, Query(
 @router.get("/pages/{page_id}")
 def page(backend: InTurn, request: Request, page_id: int) -> Response:
     return render(request, "page.html", page=page_of(backend, page_id))
+
+
+@router.get("/overview")
+def overview(backend: InTurn, request: Request) -> Response:
+    status = backend.status()
+    found = backend.communities(0, MAX_SHOWN) if "communities" in {*status.stages} - {*status.out_of_date} else None
+    return render(request, "overview.html", **overview_values(backend.overview(), found))
 
 
 @router.get("/communities")

@@ -8,7 +8,6 @@ from crawlrank.corpus.outcomes import NOT_PAGES
 from crawlrank.corpus.reader import Corpus
 from crawlrank.report import charts
 from crawlrank.report.figures import Overview
-from crawlrank.report.measure import measure
 from crawlrank.settings.serve import ServeSettings
 from crawlrank.web.answers import Communities
 from crawlrank.web.community_map import MAX_SHOWN, draw_map
@@ -22,11 +21,11 @@ def overview_values(overview: Overview, found: Communities | None) -> dict[str, 
     return {**dict(overview), "found": found, "map": drawn, "charts": charts, "reasons": NOT_PAGES, "size": decimal}
 
 
-def report_page(corpus: Corpus) -> str:
+def report_page(corpus: Corpus, overview: Overview) -> str:
     found = Subjects(corpus).communities(0, MAX_SHOWN) if corpus.has("communities") else None
     template = load_templates(ServeSettings()).get_template("report.html")
     return template.render(
         name=str(corpus.root).rpartition("/")[2],
         built_at=max(entry.finished_at for entry in corpus.manifest.stages.values()),
-        **overview_values(measure(corpus), found),
+        **overview_values(overview, found),
     )
