@@ -4,7 +4,7 @@ INSTALLED := $(VENV)/.installed
 DEVELOPING := $(VENV)/.developing
 PIP_INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test cluster-test jars lint format docs bench constraints java
+.PHONY: demo install test cluster-test wheel-test jars lint format docs bench constraints java
 
 demo: java $(INSTALLED)
 	@$(VENV)/bin/crawlrank demo
@@ -17,6 +17,9 @@ test: java $(DEVELOPING)
 
 cluster-test: java jars $(DEVELOPING)
 	$(VENV)/bin/pytest -m cluster
+
+wheel-test: java
+	PYTHON=$(PYTHON) tests/wheel.sh
 
 # Maven follows this machine's mirror settings, which Spark does not. Without Maven, Spark fetches the jars itself.
 GRAPHFRAMES := $(shell sed -n 's/^graphframes-py==//p' constraints.txt)

@@ -109,10 +109,10 @@ def run(
     and as it was. With neither, a local one is started and stopped. `settings` are by dotted key.
     """
     given = [os.fspath(each) for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    if not given:
+        raise CrawlrankError("The list of inputs is empty: give at least one archive, folder, glob or URL.")
     intake = intake_of(given, None, None, add=add, replace=replace, strict=strict)
     job = Job(settings_from(settings or {}), intake, read_topics(os.fspath(topics)) if topics else (), force)
-    if not given:
-        reader.Corpus.open(os.fspath(corpus))
     with writing(os.fspath(corpus), list(STAGES)) as writer, any_session(spark, writer.log) as start_spark:
         finished = run_stages(writer, job, Cluster(start_spark), Progress())
     for stage in finished.built:

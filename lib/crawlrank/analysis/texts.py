@@ -28,8 +28,8 @@ def distinct_pages(corpus: Corpus) -> pc.Expression:
 
 def community_pages(corpus: Corpus, community: int) -> pc.Expression:
     require_current(corpus, "communities")
-    if not 1 <= community <= (count := corpus.rows(COMMUNITIES)):
-        raise CrawlrankError(f"There is no community {community}: {corpus.root} has {count:,}, counted from 1.")
+    if community not in corpus.read(COMMUNITIES, ["community"])["community"].to_pylist():
+        raise CrawlrankError(f'There is no community {community}: `crawlrank sql "from communities"` lists them.')
     return _among(corpus.read(COMMUNITY_PAGES, ["page_id"], pc.field("community") == community)["page_id"].to_pylist())
 
 
