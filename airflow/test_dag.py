@@ -73,7 +73,7 @@ def first_run(airflow, tmp_path_factory):
 def test_run_builds_every_stage_from_the_finished_archives_and_announces_the_corpus(airflow, first_run):
     assert first_run == dict.fromkeys(["wait_for_archives", *STAGES], ("success", 1))
     assert all(Corpus.open(str(airflow.corpus)).has(stage) for stage in STAGES)
-    assert duckdb.sql(f"select count(*) from '{airflow.corpus}/pages/*.parquet'").fetchone() == (50,)
+    assert duckdb.sql(f"select count(*) from '{airflow.corpus}/pages/*.parquet'").fetchall() == [(50,)]
     topics = duckdb.sql(f"select distinct topic from '{airflow.corpus}/topic_pages/*.parquet'").fetchall()
     assert sorted(topics) == [("bees",), ("bread",), ("sky",)]
     assert airflow.query("select source_task_id from asset_event") == [("communities",)]
