@@ -199,3 +199,9 @@ def test_ingest_and_terms_are_enough(corpora):
     assert searcher.page(0).ranks is None
     with pytest.raises(CrawlrankError, match="crawlrank idf"):
         searcher.search(Request(query="oak", idf="smoothed"))
+
+
+def test_an_undated_page_earns_no_freshness(index):
+    searcher = index(["oak", {"text": "oak", "captured_at": None}], {"freshness_weight": 3})
+    assert scores(searcher, "oak") == pytest.approx({0: log(1.2) / 2.2 + 3, 1: log(1.2) / 2.2})
+    assert searcher.search(Request(query="oak")).hits[1].captured_at is None

@@ -36,7 +36,7 @@ def searcher_for(corpus: str, config: str | None, assignments: Sequence[str], sy
     for stage in opened.manifest.out_of_date():
         if stage in ("terms", "duplicates", "graph"):
             effect = "searched as it was built" if stage == "terms" else "not used"
-            say(f"The `{stage}` stage is out of date, and {effect}: run `crawlrank {stage}` again.")
+            say(f"The `{stage}` stage is out of date, and {effect}: run `crawlrank run --corpus {opened.root}`.")
     return open_searcher(opened, settings.model_copy(update={"synonyms": synonyms}) if synonyms else settings)
 
 

@@ -83,7 +83,8 @@ def _lines(results: "Results", offset: int) -> Iterator[str]:
 
 
 def _details(hit: "Hit") -> Iterator[str]:
-    about = typer.style(f"  {hit.captured_at:%Y-%m-%d}  score {_figure(hit.score)}", dim=True)
+    date = hit.captured_at.date() if hit.captured_at else "undated"
+    about = typer.style(f"  {date}  score {_figure(hit.score)}", dim=True)
     yield typer.style(_inert(hit.url), fg="green") + about
     if hit.snippet:
         cuts = [0, *(cut for span in hit.highlights for cut in span), len(hit.snippet)]

@@ -35,12 +35,12 @@ class Hit(PageRef):
     """A page that matches, standing for its near-duplicates too when those are folded."""
 
     score: float
-    captured_at: datetime
+    captured_at: datetime | None
     snippet: str = ""
     highlights: tuple[tuple[int, int], ...] = ()
     """Where the query's words are in the snippet: start and end in code points, ascending and apart."""
     similar: tuple[PageRef, ...] = ()
-    """The matching near-duplicates folded under this hit, best first, 100 at most."""
+    """The matching near-duplicates folded under this hit, by URL, 100 at most."""
     similar_total: int = 0
     explanation: tuple[ScorePart, ...] = ()
     """Parts that add up to the score, if asked for."""
@@ -101,8 +101,8 @@ class PageView(PageRef):
     host: str
     lang: str | None
     mime: str
-    captured_at: datetime
-    first_captured_at: datetime
+    captured_at: datetime | None
+    first_captured_at: datetime | None
     word_count: int
     text: str
     """The main text, one block a line."""

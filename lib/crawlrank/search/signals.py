@@ -62,7 +62,8 @@ class Signals:
 
     def freshness(self, pages: Ints, newest: int) -> Floats:
         """exp(-age in years). Age is counted back from the newest capture, so scores do not drift with the clock."""
-        seconds = self.collection.written_at[pages].astype("datetime64[s]").astype(np.int64)
+        # An undated page is NaT, the least integer: as a float it is simply very old.
+        seconds = self.collection.written_at[pages].astype("datetime64[s]").astype(np.int64).astype(np.float64)
         return np.exp((seconds - newest) / _YEAR)
 
     def from_neighbours(self, best: Ints, scores: Floats) -> Part:
