@@ -33,8 +33,9 @@ _SETTINGS = """# Settings
 crawlrank run crawls/ --corpus my-corpus --config my.toml --set ingest.languages=en,de
 ```
 
-An unknown key or a bad value is refused, with the nearest valid one. Settings are not carried over from one command
-to the next, so keep those of a corpus in a file. A stage is built again when its section changes. The manifest
+An unknown key or a bad value is refused, with the nearest valid one. Only `run` with no INPUT carries settings over.
+Any other command starts from the defaults and warns of what it resets, so keep a corpus's settings in a file.
+ A stage is built again when its section changes. The manifest
 records what built each table, and a query is always analysed as its index was."""
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -39,3 +40,9 @@ def find(needles: Ints, ordered: Ints) -> tuple[Ints, Bools]:
 def mask(flags: pa.Array | pa.ChunkedArray) -> Bools:
     """Turn an Arrow test's result into a NumPy mask, in which null is false."""
     return np.asarray(flags.fill_null(False), dtype=bool)
+
+
+def hashes(texts: pa.Array | pa.ChunkedArray) -> Ints:
+    """Give the XXH3 hash of each text, as a signed integer."""
+    digests = map(xxh3_64_intdigest, texts.cast(pa.binary()).to_pylist())
+    return np.fromiter(digests, np.uint64, len(texts)).view(np.int64)

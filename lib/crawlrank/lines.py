@@ -1,6 +1,7 @@
 """Files that users type: topics, synonyms, queries, lists of paths."""
 
 import gzip
+import re
 import zlib
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from crawlrank.errors import CrawlrankError
 from crawlrank.storage import open_input, public
 
 _GZIP_MAGIC = b"\x1f\x8b"
+# Within a line, only a `#` that stands alone starts a comment: "C#" is a word, and "crawl #2.warc" a name.
+_COMMENT = re.compile(r"^#.*|\s#(?:\s.*)?$")
 
 
 class Line(NamedTuple):
@@ -34,6 +37,6 @@ def read_text(location: str) -> str:
 
 
 def read_lines(location: str) -> list[Line]:
-    """Read a file's lines without the space around them, leaving out blank ones and those that start with `#`."""
-    lines = (Line(number, text.strip()) for number, text in enumerate(read_text(location).splitlines(), start=1))
-    return [line for line in lines if line.text and not line.text.startswith("#")]
+    """Read a file's lines without comments and the space around them, leaving out blank ones."""
+    texts = (_COMMENT.sub("", text.strip()).strip() for text in read_text(location).splitlines())
+    return [Line(number, text) for number, text in enumerate(texts, start=1) if text]

@@ -81,7 +81,7 @@ def test_only_a_payload_that_holds_an_archive_makes_a_split_read_twice(tmp_path,
 
 
 def sized(name, size):
-    return ArchiveFile(name, size, "", (Part(0, size, "WARC", "gzip", True),), name)
+    return ArchiveFile(name, size, "", "", (Part(0, size, "WARC", "gzip", True),), name)
 
 
 def test_a_large_file_is_cut_into_even_ranges_that_cover_it():

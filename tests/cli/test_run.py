@@ -69,6 +69,15 @@ def test_status_tells_which_tables_are_out_of_date(crawlrank, sample_corpus):
     assert "out of date" in crawlrank("status", "--corpus", "c")[1]
 
 
+def test_run_without_inputs_keeps_settings_and_topics_and_other_commands_warn(crawlrank, sample_corpus):
+    shutil.copytree(str(sample_corpus.root), "c")
+    assert crawlrank("terms", "--corpus", "c", "--set", "terms.shards=2")[0] == 0
+    code, out, err = crawlrank("run", "--corpus", "c")
+    assert (code, "in 2 shards" in out, "3 topics ranked" in out, "Warning" in err) == (0, True, True, False)
+    assert "had been built with --topics" in crawlrank("communities", "--corpus", "c")[2]
+    assert "had been built with terms.shards" in crawlrank("terms", "--corpus", "c")[2]
+
+
 def test_list_of_paths_is_read_as_windows_saves_it(crawlrank, tmp_path):
     (tmp_path / "crawl").mkdir()
     write_warc(tmp_path / "crawl/день 1.warc", {"http://a.example/": "One page"})

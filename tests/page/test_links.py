@@ -44,3 +44,10 @@ def test_one_plain_link_outweighs_nofollow_and_navigation():
 )
 def test_refresh_is_read_as_browsers_read_it(content, targets):
     assert list(column(f'<meta http-equiv="refresh" content="{content}">', "href")) == targets
+
+
+def test_long_base_cannot_multiply_into_hundreds_of_megabytes():
+    anchors = "".join(f'<a href="{number}">x</a>' for number in range(5000))
+    found = page(f'<base href="http://a.example/{"x" * 8000}/">{anchors}')
+    assert sum(len(target.url) for target in found.links.targets) <= 10_000_000
+    assert [kind for kind, _ in found.trimmed] == ["too_many_links"]

@@ -49,7 +49,7 @@ def corpora(build_corpus, archive):
     """Both engines run the same rounds, so they must agree after any number of them."""
     return [
         build_corpus(archive, "graph.max_rounds=6", size, stages=STAGES)
-        for size in ("graph.memory_size=1000", "graph.memory_size=0")
+        for size in ("graph.max_in_memory=1000", "graph.max_in_memory=0")
     ]
 
 
@@ -88,7 +88,7 @@ def test_graphframes_ranks_a_crawl_without_links_or_copies(build_corpus, tmp_pat
 def test_results_from_several_files_are_filed_by_id_as_pages_are(spark, tmp_path):
     spark = spark.newSession()
     spark.conf.set("spark.sql.shuffle.partitions", 2)
-    load_graphframes(spark, "")
+    load_graphframes(spark, None)
     output, schema = Output(Folder.at(str(tmp_path))), pa.schema({"src": pa.int64(), "dst": pa.int64()})
     pairs = [[[9, -5], [4, 4]], [[], []], [[3], [0]]]
     edges = frames.read(

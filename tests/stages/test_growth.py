@@ -52,6 +52,15 @@ def test_add_keeps_archives_that_are_no_longer_at_hand(build_corpus, first, seco
     assert texts(build_corpus(second, at=root, add=True, **INGEST)) == ["Apples, see pears", "Dates", "Pears"]
 
 
+def test_add_takes_a_grown_archive_but_not_another_under_its_name(build_corpus, first, second):
+    root = build_corpus(first, **INGEST).root
+    first.write_bytes(first.read_bytes() + second.read_bytes())
+    assert "Pears" in texts(build_corpus(first, at=root, add=True, **INGEST))
+    first.write_bytes(second.read_bytes() * 3)
+    with pytest.raises(CrawlrankError, match="give it a new name"):
+        build_corpus(first, at=root, add=True, **INGEST)
+
+
 def test_dropping_an_archive_needs_replace(build_corpus, first, second):
     before = build_corpus([first, second], **INGEST)
     with pytest.raises(CrawlrankError, match=r"holds .*second\.warc\.gz, which these inputs lack"):
@@ -76,7 +85,7 @@ def test_only_stages_whose_inputs_or_settings_changed_are_built(build_corpus, sa
 
     at = shutil.copytree(str(sample_corpus.root), tmp_path / "corpus")
     assert built()[0] == {"communities"}, "its topics are gone"
-    assert built()[0] == set()
+    assert built()[0] == built("ingest.max_page_drop=0.1")[0] == set()
     assert built(stages=["graph"], force=True)[0] == {"graph"}
     changed, corpus = built("terms.shards=2", stages=["terms"])
     assert (changed, corpus.manifest.out_of_date()) == ({"terms"}, ["idf", "communities"])

@@ -28,7 +28,7 @@ def parse_date(value: str | None) -> datetime | None:
             year, month, day, hour, minute, second = (int(part) if part else None for part in short.groups())
             first = (1 if part is None else part for part in (month, day))
             return datetime(year or 0, next(first), next(first), hour or 0, minute or 0, second or 0, tzinfo=UTC)
-        date = datetime.fromisoformat(value)
+        date = datetime.fromisoformat(value.replace("23:59:60", "23:59:59"))
         return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None

@@ -33,6 +33,8 @@ _OTHER_FILES = {
     "an image": rb"\x89PNG|\xff\xd8\xff|GIF8",
     "a text file": rb"[^\x00-\x08\x0e-\x1a]+\Z",
 }
+_DAMAGED = re.compile("damaged|unknown kind")
+_ARCHIVE_NAME = re.compile(r"\.(?:w?arc|wet|wacz)(?:\.(?:gz|zst|lz4|open))*$", re.IGNORECASE)
 WAT = "a WAT file, which holds metadata and no pages"
 
 
@@ -56,6 +58,11 @@ def identify(file: IO[bytes], size: int) -> tuple[Part, ...] | str:
         return _identify_zip(file, size)
     part = _identify_part(window)
     return part if isinstance(part, str) else (part,)
+
+
+def as_ruined(name: str, size: int, found: str) -> tuple[Part, ...] | str:
+    """Take a file that is named as an archive, and is nothing else, for a ruined one, so that its loss is reported."""
+    return (Part(0, size, WARC.name, None, False),) if _ARCHIVE_NAME.search(name) and _DAMAGED.search(found) else found
 
 
 def _identify_zip(file: IO[bytes], size: int) -> tuple[Part, ...] | str:

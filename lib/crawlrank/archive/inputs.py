@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from crawlrank.archive.formats import WAT, Part, identify
+from xxhash import xxh3_64_hexdigest
+
+from crawlrank.archive.formats import WAT, Part, as_ruined, identify
 from crawlrank.archive.listing import Listed, list_files, unreadable
 from crawlrank.errors import CrawlrankError
 from crawlrank.lines import read_lines
 from crawlrank.storage import open_input, public, scheme, split_url
+
+HEAD_BYTES = 512
 
 # Looking at a remote file is mostly waiting.
 _THREADS = 16
@@ -21,6 +25,8 @@ class ArchiveFile:
     size: int
     #: Changes when the file does.
     version: str
+    #: A hash of its first bytes, which stays as it is when the file only grows.
+    head: str
     parts: tuple[Part, ...] = field(compare=False, repr=False)
     #: What to open. It may hold credentials, and must never be stored or shown.
     source: str = field(compare=False, repr=False)
@@ -74,12 +80,15 @@ def _inspect(file: Listed) -> ArchiveFile | SkippedFile:
     if file.size is not None:
         try:
             with open_input(file.source) as opened:
+                head = xxh3_64_hexdigest(opened.read(HEAD_BYTES))
                 parts = identify(opened, file.size)
         except (OSError, EOFError) as error:
             raise unreadable(location, error) from None
+        if isinstance(parts, str) and not file.named:
+            parts = as_ruined(location, file.size, parts)
         if not isinstance(parts, str):
             parts = tuple(replace(part, splittable=part.splittable and file.has_ranges) for part in parts)
-            return ArchiveFile(location, file.size, file.version, parts, file.source)
+            return ArchiveFile(location, file.size, file.version, head, parts, file.source)
         found = parts
     # A WAT is a WARC, and a shell's `*.gz` names it along with the others.
     if file.named and found != WAT:

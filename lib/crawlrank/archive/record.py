@@ -14,6 +14,8 @@ __all__ = ["Body", "Problem", "ProblemKind", "Record", "build_record"]
 
 _STATUS_LINE = re.compile(rb"[\r\n \t]{0,8}(HTTP/\d(?:\.\d)?)(?:[ \t]+(\d{3})(?!\d))?", re.IGNORECASE)
 _MAX_INTERIM_RESPONSES = 8
+_LENGTH = re.compile(r"[0-9]{1,18}")
+_LENGTH_TOLERANCE = 64
 _TOKEN = re.compile(r"[\w-]+")
 
 
@@ -109,12 +111,20 @@ def build_record(offset: int, length: int, fields: dict[str, str], block: bytes,
         parse_date(fields.get("warc-date")),
         status,
         content_type or None,
-        cut or "warc-truncated" in fields or "warc-segment-number" in fields,
+        cut or "warc-truncated" in fields or "warc-segment-number" in fields or _falls_short(http, block_size - start),
         fields,
         http,
         block[start:],
         block_size - start,
     )
+
+
+def _falls_short(http: dict[str, list[str]], size: int) -> bool:
+    """Tell whether a download broke off. An encoded body may be stored decoded, so its length proves nothing."""
+    stated = http.get("content-length", [""])[0]
+    if not _LENGTH.fullmatch(stated) or not 0 < size < int(stated) - _LENGTH_TOLERANCE:
+        return False
+    return "content-encoding" not in http and "transfer-encoding" not in http
 
 
 def _parse_http(block: bytes) -> tuple[int | None, dict[str, list[str]], int]:

@@ -29,12 +29,14 @@ def build(corpus: str, stages: Sequence[str], job: Job, master: str | None) -> N
         own_session(master, writer.log) as start_spark,
     ):
         finished = run_stages(writer, job, Cluster(start_spark), progress)
-    print_summary(finished, stages, time.monotonic() - start)
+    print_summary(finished, stages, job.intake.inputs.skipped if job.intake else (), time.monotonic() - start)
 
 
-def settings_of(config: str | None, assignments: Sequence[str] | None, **period: str | None) -> Settings:
+def settings_of(
+    config: str | None, assignments: Sequence[str] | None, former: Settings | None = None, **period: str | None
+) -> Settings:
     flags = [f"ingest.{name}={json.dumps(value)}" for name, value in period.items() if value is not None]
-    return load_settings(config, [*(assignments or ()), *flags])
+    return load_settings(config, [*(assignments or ()), *flags], former)
 
 
 def intake_of(

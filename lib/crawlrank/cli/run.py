@@ -38,16 +38,20 @@ def run(
 ) -> None:
     """Turn web archives into Parquet tables and a search index: all six stages.
 
+    With no INPUT, it brings a corpus up to date from its stored archives, settings and topics.
+
     Example: crawlrank run crawls/ --corpus my-corpus
     """
     from crawlrank.cli.build import build, intake_of, settings_of
+    from crawlrank.corpus.reader import Corpus
     from crawlrank.corpus.stages import STAGES
-    from crawlrank.stages.pipeline import Job
+    from crawlrank.stages.pipeline import Job, as_before
     from crawlrank.topics.topic_file import read_topics
 
-    settings = settings_of(config, assignments, since=since, until=until)
     intake = intake_of(inputs, paths, base, add=add, replace=replace, strict=strict)
-    build(corpus, list(STAGES), Job(settings, intake, read_topics(topics) if topics else (), force), master)
+    former, former_topics = (None, []) if intake.inputs.archives else as_before(Corpus.open(corpus))
+    settings = settings_of(config, assignments, former, since=since, until=until)
+    build(corpus, list(STAGES), Job(settings, intake, read_topics(topics) if topics else former_topics, force), master)
 
 
 def ingest(
@@ -72,7 +76,7 @@ def ingest(
     from crawlrank.cli.build import build, intake_of, settings_of
     from crawlrank.stages.pipeline import Job
 
-    settings = settings_of(config, assignments, since=since, until=until)
+    settings = settings_of(config, assignments, None, since=since, until=until)
     intake = intake_of(inputs, paths, base, add=add, replace=replace, strict=strict)
     build(corpus, ["ingest"], Job(settings, intake, force=force), master)
 

@@ -30,6 +30,7 @@ def status(corpus: CorpusOption, as_json: Annotated[bool, typer.Option("--json",
         }
         for name, stage in STAGES.items()
         for table in stage.tables
+        if not table.name.startswith("_")
     }
     if as_json:
         report = {"format_version": opened.manifest.format_version, "tables": tables}

@@ -2,9 +2,12 @@
 
 import shutil
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
+from crawlrank.archive.inputs import SkippedFile
 from crawlrank.cli.console import counted, say, show, size
 from crawlrank.corpus.outcomes import NOT_PAGES
 from crawlrank.stages.pipeline import Finished
@@ -12,11 +15,11 @@ from crawlrank.stages.pipeline import Finished
 _INDENT = 21
 
 
-def print_summary(finished: Finished, stages: Sequence[str], seconds: float) -> None:
+def print_summary(finished: Finished, stages: Sequence[str], skipped: Sequence[SkippedFile], seconds: float) -> None:
     corpus = finished.corpus
     for stage in stages:
         entry = corpus.entry(stage)
-        lines = [*(_ingest_lines(entry.counts) if stage == "ingest" else ()), *entry.notes]
+        lines = [*(_ingest_lines(entry.counts, skipped) if stage == "ingest" else ()), *entry.notes]
         took = f"{entry.seconds:.1f} s" if stage in finished.built else "unchanged"
         head = f"{stage}{took:>{_INDENT - 1 - len(stage)}} "
         for line in lines or [""]:
@@ -26,6 +29,8 @@ def print_summary(finished: Finished, stages: Sequence[str], seconds: float) -> 
     for stage in stages:
         for warning in corpus.entry(stage).warnings:
             say(f"Warning: {warning}")
+    if finished.reset:
+        say(f"Warning: this corpus had been built with {', '.join(finished.reset)}, which this command did not give.")
     if stale := corpus.manifest.out_of_date():
         say(f"Now out of date: {', '.join(stale)}. `crawlrank run` with no INPUT brings them up to date.")
     show(
@@ -33,15 +38,18 @@ def print_summary(finished: Finished, stages: Sequence[str], seconds: float) -> 
     )
 
 
-def _ingest_lines(counts: Mapping[str, Any]) -> Iterator[str]:
+def _ingest_lines(counts: Mapping[str, Any], skipped: Sequence[SkippedFile]) -> Iterator[str]:
     archives = f"{counted(counts['archives'], 'archive')} ({size(counts['archive_bytes'])})"
     pages = f"{counted(counts['pages'], 'page')} and {counted(counts['links'], 'link')}"
     yield f"{pages} from {counted(counts['captures'], 'capture')} in {archives}."
-    if others := [f"{count:,} {NOT_PAGES[name]}" for name, count in counts["outcomes"].items() if name != "page"]:
-        yield f"No pages: {'; '.join(others)}."
+    if others := [f"{NOT_PAGES[name]}: {count:,}" for name, count in counts["outcomes"].items() if name != "page"]:
+        yield f"Not pages — {'; '.join(others)}."
     if counts["other_records"]:
-        yield f"No captures: {counted(counts['other_records'], 'record')} of requests and metadata."
-    if skipped := [f"{count:,} × {reason}" for reason, count in counts["skipped_files"].items()]:
-        yield f"Skipped files: {'; '.join(skipped)}."
+        yield f"Besides, {counted(counts['other_records'], 'record')} of requests and metadata."
+    if skipped:
+        examples = {file.reason: PurePath(file.location).name for file in reversed(skipped)}
+        kinds = Counter(file.reason for file in skipped).most_common()
+        named = (f"{examples[kind]}{f' and {count - 1:,} more' * (count > 1)} ({kind})" for kind, count in kinds)
+        yield f"Skipped {counted(len(skipped), 'file')}: {'; '.join(named)}."
     if problems := [f"{count:,} {kind}" for kind, count in counts["problems"].items()]:
         yield f"Problems: {', '.join(problems)}. The `problems` table has each one's file and offset."

@@ -7,11 +7,15 @@ from crawlrank.corpus.part import Part
 from crawlrank.corpus.reader import Corpus
 
 CATALOG = "_catalog"
+PARSER = 1
+"""Raised when a release reads archives better, so that those still at hand are parsed again."""
 
 
 class StoredArchive(BaseModel):
     version: str
     size: int
+    head: str
+    parser: int
     other_records: int
     """Records that capture no URL: requests, metadata, warcinfo."""
     erased_by: list[str] = []

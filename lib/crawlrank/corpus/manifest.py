@@ -31,6 +31,7 @@ class StageEntry(_Frozen):
     inputs: dict[str, str]
     """The fingerprints of the stages that it read."""
     settings: dict[str, Any]
+    topics: list[dict[str, Any]] = []
     files: dict[str, list[FileEntry]]
     """Its files by folder, in partition order."""
     counts: dict[str, Any]

@@ -30,6 +30,9 @@ class Holds(StrEnum):
     EXCLUDED = "excluded"
 
 
+RENDERED_PREFIX = "^(?i:urn:text(?:Final)?:)"
+"""What Browsertrix puts before a page's URL in the record of its rendered text."""
+
 WITH_TEXT = (Holds.BODY, Holds.EXTRACTED_TEXT, Holds.RENDERED_TEXT)
 
 CONTENT = (

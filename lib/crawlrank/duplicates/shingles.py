@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from xxhash import xxh3_64_intdigest
 
-from crawlrank.arrays import Ints, ranges, run_starts
+from crawlrank.arrays import Ints, hashes, ranges, run_starts
 from crawlrank.text.words import split_words
 
 WORDS = 5
@@ -20,7 +19,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True)
 class Shingles:
-    """Set i is `hashes[offsets[i]:offsets[i + 1]]`, in ascending order."""
+    """Set i is `hashed[offsets[i]:offsets[i + 1]]`, in ascending order."""
 
     hashes: Ints
     offsets: Ints
@@ -51,12 +50,11 @@ def shingle(texts: pa.Array | pa.ChunkedArray) -> Shingles:
     """Shingle up to `MAX_TEXTS` texts. Case, punctuation and line breaks make no difference."""
     assert len(texts) <= MAX_TEXTS
     words = split_words(texts)
-    spellings = words.vocabulary.cast(pa.binary()).to_pylist()
-    hashes = np.fromiter(map(xxh3_64_intdigest, spellings), np.uint64, len(spellings))[words.ids]
-    grams = hashes[: max(len(hashes) - WORDS + 1, 0)].copy()
+    hashed = hashes(words.vocabulary).view(np.uint64)[words.ids]
+    grams = hashed[: max(len(hashed) - WORDS + 1, 0)].copy()
     for place in range(1, WORDS):
         grams *= _MULTIPLIER
-        grams += hashes[place : place + len(grams)]
+        grams += hashed[place : place + len(grams)]
 
     # With the text's number above the hash, one sort orders every set.
     counts = np.maximum(np.diff(words.offsets) - WORDS + 1, 0)

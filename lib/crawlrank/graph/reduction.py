@@ -3,9 +3,8 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from xxhash import xxh3_64_intdigest
 
-from crawlrank.arrays import Ints
+from crawlrank.arrays import Ints, hashes
 from crawlrank.graph.policy import MIN_CITING_SITES
 
 EDGES = pa.schema(
@@ -25,8 +24,7 @@ LINK_COLUMNS = ("source_id", "target_id", "target_url", *_PAIR, "captured", "nof
 def name_ids(names: pa.ChunkedArray) -> Ints:
     """Hash hosts or domains to 64 bits, each distinct name once."""
     coded = pc.dictionary_encode(names.combine_chunks())
-    hashes = np.array([xxh3_64_intdigest(name.encode()) for name in coded.dictionary.to_pylist()], dtype=np.uint64)
-    ids: Ints = hashes.view(np.int64)[coded.indices.to_numpy()]
+    ids: Ints = hashes(coded.dictionary)[coded.indices.to_numpy()]
     return ids
 
 

@@ -9,7 +9,6 @@ HEAD_BYTES = 1024
 
 _MIME = re.compile(r"""[\s"']*([a-z0-9][\w.+-]{0,126}/[a-z0-9][\w.+-]{0,126})""", re.ASCII)
 _HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml"})
-_XML_TYPES = frozenset({"text/xml", "application/xml"})
 _UNKNOWN_TYPES = frozenset({None, "unknown/unknown", "application/unknown", "content/unknown"})
 
 _BINARY_SIGNATURE = re.compile(
@@ -45,9 +44,7 @@ def content_kind(content_type: str | None, head: bytes) -> ContentKind | None:
     if _BINARY_SIGNATURE.match(head):
         return None
     if _HTML_START.match(head):
-        # Servers answer requests for a missing image or script with an HTML notice under the asset's own label.
-        readable = mime in _HTML_TYPES | _XML_TYPES | _UNKNOWN_TYPES | {"text/plain", "application/octet-stream"}
-        return "html" if readable else None
+        return "html"
     if _is_binary(head) or _DATA_START.match(head):
         return None
     if mime in _HTML_TYPES:

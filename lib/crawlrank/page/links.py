@@ -8,6 +8,8 @@ from crawlrank.page.mentions import MAX_ANCHOR_LENGTH, Mention
 from crawlrank.page.urls import MAX_URL_LENGTH, Address, resolve_all
 
 MAX_LINKS = 50_000
+MAX_LINK_CHARACTERS = 10_000_000
+"""Of all a page's targets together: a long <base> lengthens every one of them."""
 
 _JOINER = " | "
 
@@ -39,7 +41,7 @@ def gather_links(
         links.navigation,
     )
     row_of: dict[int, int] = {}
-    too_long = 0
+    too_long = characters = 0
     resolved = resolve_all(base, [mention[1] for mention in mentions])
     for (element, href, anchor, unendorsed), target in zip(mentions, resolved, strict=True):
         if target is None:
@@ -51,8 +53,9 @@ def gather_links(
             if anchor != anchors[row]:
                 anchors[row] = join_anchors(anchors[row], anchor)
         elif page_id != own_id:
-            if len(row_of) == MAX_LINKS:
-                trimmed.append(("too_many_links", f"Only the first {MAX_LINKS:,} link targets were kept."))
+            characters += len(target.url)
+            if len(row_of) == MAX_LINKS or characters > MAX_LINK_CHARACTERS:
+                trimmed.append(("too_many_links", f"Only the first {len(row_of):,} link targets were kept."))
                 break
             row_of[page_id] = len(row_of)
             hrefs.append(href)

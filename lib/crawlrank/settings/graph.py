@@ -15,12 +15,12 @@ class GraphSettings(Section):
     a link from another site: then it keeps those that are not navigation."""
 
     engine: Literal["auto", "memory", "graphframes"] = "auto"
-    """Where graphs are ranked. `auto` uses the driver's memory up to `memory_size`, and GraphFrames above."""
+    """Where graphs are ranked. `auto` uses the driver's memory up to `max_in_memory`, and GraphFrames above."""
 
-    memory_size: int = Field(20_000_000, ge=0)
+    max_in_memory: int = Field(20_000_000, ge=0)
     """The largest graph, in nodes plus links, that `auto` ranks on the driver. Each takes about 150 bytes."""
 
-    jars: str = ""
+    jars: str | None = Field(None, exclude=True)
     """A folder that holds the two GraphFrames jars. Unless it is set or spark-submit was given them, they are fetched
     when that engine is first used."""
 

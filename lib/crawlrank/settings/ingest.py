@@ -21,9 +21,9 @@ def _span(value: object) -> tuple[datetime, datetime]:
             last = datetime(year, month or 12, day or calendar.monthrange(year, month or 12)[1], tzinfo=UTC)
             return first, last + timedelta(days=1, microseconds=-1)
         moment = datetime.fromisoformat(text)
-    except ValueError:
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
         raise ValueError("write a date as 2008, 2008-04, 2008-04-30 or 2008-04-30T20:48:00Z") from None
-    moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     return moment, moment
 
 
@@ -33,7 +33,7 @@ def _domain(name: str) -> str:
     bare = name.strip().removeprefix("*").strip(".")
     try:
         if not re.search(r"[/@*?#]|:\d+$", bare):
-            return URL(f"http://{bare}/").hostname.removeprefix("www.")
+            return URL(f"http://{bare}/").hostname
     except ValueError:
         pass
     raise ValueError("write a domain as example.org; whole addresses belong in include_urls or exclude_urls")
@@ -74,10 +74,10 @@ class IngestSettings(Section):
     languages: Languages = ()
     """Keep only pages in these languages, given as two-letter codes."""
 
-    max_page_drop: float | None = Field(default=None, ge=0, le=1)
+    max_page_drop: float | None = Field(default=None, ge=0, le=1, exclude=True)
     """Exit 3 and publish nothing if the corpus would lose more than this share of its pages."""
 
-    max_problem_rise: float | None = Field(default=None, ge=0)
+    max_problem_rise: float | None = Field(default=None, ge=0, exclude=True)
     """Exit 3 and publish nothing if new problems number more than this share of the new captures."""
 
     @field_validator("until")

@@ -26,9 +26,11 @@ def fields(model: type[Section] = Settings, prefix: str = "") -> dict[str, Field
     return found
 
 
-def load_settings(config: str | None = None, assignments: Sequence[str] = ()) -> Settings:
-    """Override the defaults with a TOML file, and then with assignments."""
-    values = dict(_flatten(_read_toml(config))) if config else {}
+def load_settings(
+    config: str | None = None, assignments: Sequence[str] = (), former: Settings | None = None
+) -> Settings:
+    """Override the defaults with a TOML file or, without one, with former settings; and then with assignments."""
+    values = dict(_flatten(_read_toml(config) if config else former.model_dump(mode="json") if former else {}))
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
@@ -86,8 +88,10 @@ def _parse_value(text: str, field: FieldInfo) -> Any:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         if _is_list(field):
-            bare = text[1:-1] if text.startswith("[") and text.endswith("]") else text
-            return [item for item in bare.split(",") if item.strip()]
+            bracketed = text.startswith("[") and text.endswith("]")
+            # A URL may hold commas, so only brackets make a list of one.
+            items = text[1:-1].split(",") if bracketed else [text] if "/" in text else text.split(",")
+            return [item for item in items if item.strip()]
         return text or None
 
 

@@ -5,10 +5,10 @@ import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from crawlrank.errors import CrawlrankError
 from crawlrank.stages.shuffle import Inbox, Message
@@ -57,7 +57,7 @@ class Cluster:
 
     def map(self, items: Sequence[Item], task: Callable[[Item], Result]) -> list[Result]:
         """Run one task for each item, in one Spark job, and bring the small results back in order."""
-        return _collect(self._spread(items).map(task)) if items else []
+        return self._spread(items).map(task).collect() if items else []
 
     def map_metered(
         self,
@@ -113,7 +113,7 @@ class Flow:
 
     def finish(self, task: Callable[[Inbox], Result]) -> list[Result]:
         """Run one task for each partition, empty ones too, and bring the small results back in order."""
-        return _collect(self._receive(task))
+        return self._receive(task).collect()
 
     def __add__(self, other: "Flow") -> "Flow":
         """Deliver two flows with equally many partitions together."""
@@ -137,13 +137,14 @@ def _shuffle(messages: "RDD[Message]", partitions: int) -> Flow:
     return Flow(messages.mapPartitionsWithIndex(_post).partitionBy(partitions, int), partitions)
 
 
-def _collect(results: "RDD[Any]") -> list[Any]:
-    """Run a job. Where a task failed for a reason that the user can mend, raise just that reason."""
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """Where a task failed for a reason that the user can mend, raise just that reason."""
     from py4j.protocol import Py4JJavaError
     from pyspark.errors import PySparkException
 
     try:
-        return results.collect()
+        yield
     except (Py4JJavaError, PySparkException) as error:
         report = str(error)
         if "No space left on device" in report:

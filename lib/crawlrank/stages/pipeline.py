@@ -5,9 +5,9 @@ import importlib
 import json
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -20,7 +20,7 @@ from crawlrank.corpus.stages import STAGES
 from crawlrank.corpus.writer import Writer
 from crawlrank.errors import CrawlrankError
 from crawlrank.settings import Settings
-from crawlrank.stages.cluster import Cluster
+from crawlrank.stages.cluster import Cluster, plain_failures
 from crawlrank.stages.ingest import build as ingest
 from crawlrank.stages.ingest.plan import Intake, plan_archives
 from crawlrank.stages.progress import Progress
@@ -43,6 +43,8 @@ class Finished:
     corpus: Corpus
     built: Sequence[str]
     """The stages that were published anew. The others were unchanged."""
+    reset: Sequence[str]
+    """The settings that had been given before, and have gone back to their defaults."""
 
 
 def run_stages(writer: Writer, job: Job, cluster: Cluster, progress: Progress) -> Finished:
@@ -59,7 +61,23 @@ def run_stages(writer: Writer, job: Job, cluster: Cluster, progress: Progress) -
             raise
     entries = {stage: future.result() for stage, future in run.futures.items()}
     staged = {stage: entry for stage, entry in entries.items() if entry.staged_in}
-    return Finished(writer.publish(staged), list(staged))
+    return Finished(writer.publish(staged), list(staged), list(_reset(run.before, job, staged)))
+
+
+def as_before(corpus: Corpus) -> tuple[Settings, list[Topic]]:
+    """Give the settings and topics that a corpus was built with."""
+    given = [topic for entry in corpus.manifest.stages.values() for topic in entry.topics]
+    return corpus.built_with(), [Topic(each["id"], each["words"], tuple(each["examples"])) for each in given]
+
+
+def _reset(before: Corpus, job: Job, stages: Iterable[str]) -> Iterator[str]:
+    settings, topics = as_before(before)
+    for stage in stages:
+        given = getattr(job.settings, stage).model_fields_set
+        former = getattr(settings, stage).model_dump(exclude_defaults=True)
+        yield from (f"{stage}.{key}" for key in former if key not in given)
+        if stage == "communities" and topics and not job.topics:
+            yield "--topics"
 
 
 @dataclass(frozen=True)
@@ -75,7 +93,7 @@ class _Run:
         if stage == "ingest":
             return self._ingest()
         upstream = self._upstream(stage)
-        topics = [(topic.id, topic.words, topic.examples) for topic in self.job.topics if stage == "communities"]
+        topics = [asdict(topic) for topic in self.job.topics if stage == "communities"]
         return self._entry(stage, self._view(upstream), topics, partial(_build_stage, stage))
 
     def _ingest(self) -> StageEntry:
@@ -120,11 +138,13 @@ class _Run:
 
         self.progress.started(stage)
         start, output = time.monotonic(), self.writer.begin(stage, fingerprint)
-        built = build(Context(self.cluster, corpus, output, self.job.settings, self.job.topics, self.progress))
+        with plain_failures():
+            built = build(Context(self.cluster, corpus, output, self.job.settings, self.job.topics, self.progress))
         entry = StageEntry(
             fingerprint=fingerprint,
             inputs=inputs,
             settings=settings,
+            topics=given if stage == "communities" else [],
             files=_files(stage, built, output),
             counts=built.counts,
             notes=list(built.notes),

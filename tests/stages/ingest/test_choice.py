@@ -8,7 +8,7 @@ from crawlrank.stages.ingest.build import choice_of
 
 def allows(url, *assignments):
     own = address(url.removeprefix("urn:text:"))
-    captures = pa.table({"url": [url], "host": [own.host], "page_id": [own.page_id]})
+    captures = pa.table({"url": [url], "host": [own.host]})
     return bool(choice_of(load_settings(None, assignments).ingest).allows(captures)[0])
 
 
@@ -18,6 +18,14 @@ def allows(url, *assignments):
         ("exclude_domains=a.example", "https://blog.a.example/x", False),
         ("exclude_domains=a.example", "https://banana.example/x", True),
         ("exclude_domains=WWW.A.example", "http://a.example/", False),
+        ("exclude_domains=www.a.example", "http://blog.a.example/", True),
+        ("exclude_urls=a.example/~joe/*", "http://a.example/%7Ejoe/x", False),
+        ("exclude_urls=a.example/*", "http://a.example", False),
+        ("exclude_urls=a.example/d/*", "http://u:p@www.a.example./d/x", False),
+        ("exclude_urls=*.a.example/*", "http://blog.a.example/x", False),
+        ("exclude_urls=*utm_source=spam*", "http://a.example/?utm_source=spam", False),
+        ("exclude_urls=a.example/?utm_source=*", "http://a.example/", True),
+        ("exclude_urls=http://a.example/list?id=1,2", "http://a.example/list?id=1,2", False),
         ("exclude_domains=пример.рф", "http://xn--e1afmkfd.xn--p1ai/", False),
         ("exclude_urls=https://a.example/x", "http://www.a.example:80/x?utm_source=feed", False),
         ("exclude_urls=https://a.example/x", "urn:text:https://a.example/x", False),

@@ -24,6 +24,9 @@ RECORDS = [
     page("http://twice.example/", ("http://old.example/", "first"), ("http://new.example", "second")),
     page("http://upgrade.example/", ("/a", "secure")),
     redirect("http://upgrade.example/a", "https://upgrade.example/a"),
+    page("http://paper.example/", ("/a.pdf", "paper")),
+    redirect("http://paper.example/a.pdf", "/login"),
+    record("http://paper.example/a.pdf", b"%PDF-1.4", mime="application/pdf", date="2025-01-01T00:00:00Z"),
     page("http://kept.example/", ("/a", "still a page")),
     page("http://kept.example/a"),
     redirect("http://kept.example/a", "/login"),
@@ -54,6 +57,7 @@ def links_from(corpus, url, *columns):
         ("http://chain.example/", [("http://chain.example/12", False)]),
         ("http://loop.example/", [("http://loop.example/a", False)]),
         ("http://upgrade.example/", [("http://upgrade.example/a", False)]),
+        ("http://paper.example/", [("http://paper.example/a.pdf", False)]),
         ("http://kept.example/", [("http://kept.example/a", True)]),
     ],
 )

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from crawlrank.corpus.tables.ingest import CAPTURES, LINKS, PAGES, PROBLEMS
-from tests.warcs import record, write_warc
+from tests.warcs import DATE, record, write_warc
 
 JAN, FEB, MAR = (f"2024-0{month}-01T00:00:00Z" for month in (1, 2, 3))
 SHARED = '<title>Shared</title><p>The same bytes twice. <a href="next">Next</a></p>'
@@ -58,6 +58,18 @@ RECORDS = [
     text("urn:text:http://stale.example/", "Last year's rendering", "resource"),
     record("http://stale.example/", "<p>rewritten</p>", date=MAR),
     text("urn:text:http://rendered.example/", "Nothing but the rendering", "resource"),
+    record("http://error.example/", status=404),
+    text("urn:text:http://error.example/", "404 Not Found", "resource", date=DATE),
+    record("http://outage.example/", "<p>before the outage</p>", date=JAN),
+    record("http://outage.example/", status=503, date=MAR),
+    text("urn:text:http://outage.example/", "Service unavailable", "resource", date=MAR),
+    record("http://etag200.example/", "<p>still there</p>", date=JAN),
+    revisit("http://etag200.example/", FEB),
+    record("http://lost.example/", "<p>first version</p>", date=JAN),
+    revisit("http://lost.example/", FEB, of="a second version that is in no archive"),
+    revisit("http://lost.example/", MAR, status=304),
+    record("http://php.example/", "<html><p>mislabelled</p></html>", mime="application/x-httpd-php"),
+    record("http://short.example/", "<p>broke off", http={"Content-Length": "90000"}),
     record("http://long.example/" + "x" * 9000, "<p>long address</p>"),
     record("http://word.example/", f"<p>{'a' * 300} short</p>"),
     record("http://private.example/", "<p>hidden</p>", http={"X-Robots-Tag": "noindex"}),
@@ -106,6 +118,11 @@ def outcomes(corpus, host):
         ("orphan", None, ["no_original"]),
         ("stale", "rewritten", ["superseded", "page"]),
         ("rendered", "Nothing but the rendering", ["page"]),
+        ("error", None, ["not_found", "superseded"]),
+        ("outage", "before the outage", ["page", "other_status", "superseded"]),
+        ("etag200", "still there", ["superseded", "page"]),
+        ("lost", "first version", ["page", "no_original", "no_original"]),
+        ("php", "mislabelled", ["page"]),
         ("long", None, ["bad_url"]),
     ],
 )
@@ -136,12 +153,24 @@ def test_relative_links_of_a_revisit_start_from_its_own_url(corpus):
 
 def test_http_headers_reach_the_page(pages):
     assert pages["private"]["noindex"]
+    assert [name for name, page in pages.items() if page["truncated"]] == ["short"]
     assert pages["dated"]["modified_at"] == datetime(2018, 1, 2, 10, tzinfo=UTC)
 
 
 def test_a_limit_that_was_passed_is_a_problem(corpus, pages):
     assert sorted(corpus.read(PROBLEMS)["kind"].to_pylist()) == ["url_too_long", "word_too_long"]
     assert pages["word"]["word_count"] == 2
+
+
+def test_ruined_file_in_a_folder_and_mistyped_record_are_problems(build_corpus, tmp_path):
+    typo = write_warc(tmp_path / "typo.warc", {"http://a.example/": "Kept"})
+    typo.write_bytes(typo.read_bytes().replace(b"Type: response", b"Type: respomse"))
+    (tmp_path / "cut.wacz").write_bytes(b"PK\x03\x04" + bytes(500))
+    corpus = build_corpus(tmp_path, "ingest.exclude_urls=a.example/typo", stages=["ingest"])
+    problems = {row["file"].rpartition("/")[2]: row["kind"] for row in corpus.read(PROBLEMS).to_pylist()}
+    assert problems == {"typo.warc": "unknown_type", "cut.wacz": "broken_record"}
+    assert corpus.read(PAGES)["text"].to_pylist() == ["Kept"]
+    assert corpus.entry("ingest").warnings == ["These exclusions match no capture: url a.example/typo."]
 
 
 def test_outcomes_add_up_to_the_captures(corpus):

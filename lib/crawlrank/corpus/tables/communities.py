@@ -10,7 +10,7 @@ TOPIC_STORE = "_topics"
 
 _TOPIC = Column("topic", pa.string(), "The topic's id in the topics file.")
 _COMMUNITY = Column("community", pa.int32(), "Counted from 1, largest first. It holds for one build only.")
-_SIZE = Column("size", pa.int64(), "Member pages. A group of near-duplicates counts once.")
+_SIZE = Column("size", pa.int64(), "Member pages, of a topic at most 1,000. Near-duplicates count once.")
 _AUTHORITY = Column("authority", pa.float64(), "How much good hubs among the members cite it, from 0 to 1.")
 _HUB = Column("hub", pa.float64(), "How much it cites good authorities among the members, from 0 to 1.")
 _INSIDE = Column("links_inside", pa.int64(), "Links from members to members, navigation and nofollow aside.")

@@ -37,4 +37,4 @@ def choose_engine(settings: GraphSettings, size: int) -> Engine:
     """Settle `graph.engine` for a graph with `size` nodes and links."""
     if settings.engine != "auto":
         return settings.engine
-    return "memory" if size <= settings.memory_size else "graphframes"
+    return "memory" if size <= settings.max_in_memory else "graphframes"

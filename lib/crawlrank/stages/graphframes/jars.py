@@ -20,7 +20,7 @@ VERSION = version("graphframes-py")
 _loading = Lock()
 
 
-def load_graphframes(spark: SparkSession, folder: str) -> None:
+def load_graphframes(spark: SparkSession, folder: str | None) -> None:
     """Use the jars in `folder`, or those that Spark has, or Maven's local copies, or have Spark fetch them."""
     if not folder and _is_loaded(spark):
         return

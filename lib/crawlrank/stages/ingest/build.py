@@ -54,6 +54,8 @@ def build(context: Context, before: Catalog, plan: Plan, intake: Intake) -> Buil
     }
     lifted = sorted(set(before.exclusions) - set(catalog.exclusions))
     warnings = [f"No longer excluded: {', '.join(lifted)}. Keep a takedown in your --config file."] if lifted else []
+    if idle := sorted(set(catalog.exclusions).difference(*(each.exclusions for each in written))):
+        warnings.append(f"These exclusions match no capture: {', '.join(idle)}.")
     tables = [part for each in written for part in each.parts]
     return Built([*tables, *parsed, write_catalog(context.output, catalog)], counts, warnings=warnings)
 

@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank.arrays import Bools, mask
+from crawlrank.corpus.parsed import RENDERED_PREFIX
 from crawlrank.corpus.tables.table import TIMESTAMP
-from crawlrank.page.urls import address
+from crawlrank.page.urls import normalise
 
-_BEFORE_HOST = r"(?:urn:text(?:Final)?:)?(?:https?://)?(?:www\.)?"
+_BEFORE_HOST = re.compile(f"{RENDERED_PREFIX}?(?:https?://)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,20 +29,27 @@ class UrlSet:
         return sorted({*(f"domain {name}" for name in self.domains), *(f"url {text}" for text in self.patterns)})
 
     def matches(self, captures: pa.Table) -> Bools:
-        """Test captures by their `host`, `page_id` and `url`, so that every spelling of an address is caught."""
+        """Test captures by `host`, and by `url` both as recorded and in normal form, so that no spelling slips by."""
         found = np.zeros(len(captures), dtype=bool)
         if self.domains:
             listed = set(self.domains)
-            hosts = [host for host in pc.unique(captures["host"]).drop_null().to_pylist() if listed & _parents(host)]
+            hosts = [host for host in pc.unique(captures["host"]).drop_null().to_pylist() if listed & _names(host)]
             found |= mask(pc.is_in(captures["host"], pa.array(hosts, pa.string())))
-        bare = [re.sub(f"(?i)^{_BEFORE_HOST}", "", pattern) for pattern in self.patterns]
-        if ids := [own.page_id for text in bare if "*" not in text and (own := address(f"http://{text}"))]:
-            found |= mask(pc.is_in(captures["page_id"], pa.array(ids, pa.int64())))
-        if expressions := [_expression(spelling) for text in bare if "*" in text for spelling in _spellings(text)]:
-            found |= mask(
-                pc.match_substring_regex(captures["url"], f"^(?i:{_BEFORE_HOST})(?:{'|'.join(expressions)})$")
-            )
+        if self.patterns:
+            recorded = [_BEFORE_HOST.sub("", url or "") for url in captures["url"].to_pylist()]
+            spellings = {each for pattern in self.patterns for each in _spellings(_BEFORE_HOST.sub("", pattern))}
+            whole = pa.array([each for each in spellings if "*" not in each], pa.string())
+            expression = "|".join(_expression(each) for each in sorted(spellings) if "*" in each)
+            for urls in (recorded, [normalise(f"http://{url}") for url in recorded]):
+                found |= mask(pc.is_in(pa.array(urls, pa.string()), whole))
+                if expression:
+                    found |= mask(pc.match_substring_regex(pa.array(urls, pa.string()), f"^(?:{expression})$"))
         return found
+
+    def matched_rules(self, captures: pa.Table) -> set[str]:
+        captures = captures.filter(self.matches(captures))
+        each = [*(UrlSet([name], ()) for name in self.domains), *(UrlSet((), [text]) for text in self.patterns)]
+        return {rule for one in each if one.matches(captures).any() for rule in one.rules}
 
 
 @dataclass(frozen=True)
@@ -72,17 +79,17 @@ class Choice:
         return mask(pc.is_in(captures["lang"], pa.array(self.languages, pa.string())))
 
 
-def _parents(host: str) -> set[str]:
+def _names(host: str) -> set[str]:
+    """Give the domains that take in a host. It shares its pages with its `www.` form."""
     labels = host.split(".")
-    return {".".join(labels[start:]) for start in range(len(labels))}
+    return {f"www.{host}", *(".".join(labels[start:]) for start in range(len(labels)))}
 
 
 def _spellings(pattern: str) -> set[str]:
-    """Archives record an international address either as it is typed or as it is sent."""
-    sent = address(f"http://{pattern}") if "/" in pattern else None
-    return {pattern, unquote(pattern), sent.url.removeprefix("http://") if sent else pattern}
+    """A session or tracking parameter is no part of a normal form, so a `*` that goes with it must not widen it."""
+    normal = normalise(f"http://{pattern}") if "/" in pattern or "*" not in pattern else None
+    return {pattern, normal} if normal and normal.count("*") == pattern.count("*") else {pattern}
 
 
 def _expression(pattern: str) -> str:
-    host, slash, path = (".*".join(map(re.escape, piece.split("*"))) for piece in pattern.partition("/"))
-    return f"(?i:{host})(?::80|:443)?{slash}{path}"
+    return ".*".join(map(re.escape, pattern.split("*")))

@@ -30,6 +30,8 @@ class Written:
     totals: Counter[str]
     outcomes: Counter[str]
     problems: Counter[str]
+    exclusions: set[str]
+    """Those that matched a capture."""
 
 
 def derive(
@@ -48,10 +50,10 @@ def derive(
             ends = ends.then(partial(redirects.jump, layout))
         texts += ends
         texts += texts.then(partial(redirects.move_links, layout))
-    return (chosen + texts).finish(partial(_write, output))
+    return (chosen + texts).finish(partial(_write, output, choice))
 
 
-def _write(output: Output, inbox: Inbox) -> Written:
+def _write(output: Output, choice: Choice, inbox: Inbox) -> Written:
     captures, pages = inbox[streams.CAPTURES], page_columns(inbox[streams.TEXTS])
     problems = inbox[streams.PROBLEMS].sort_by([(name, "ascending") for name in ("file", "record_offset", "kind")])
     links = inbox[streams.LINKS]
@@ -70,7 +72,8 @@ def _write(output: Output, inbox: Inbox) -> Written:
         words=pc.sum(pages["word_count"], min_count=0).as_py(),
         text_bytes=pc.sum(pc.binary_length(pages["text"]), min_count=0).as_py(),
     )
-    return Written(parts, totals, _tally(captures["outcome"]), _tally(problems["kind"]))
+    matched = choice.exclude.matched_rules(captures)
+    return Written(parts, totals, _tally(captures["outcome"]), _tally(problems["kind"]), matched)
 
 
 def _tally(values: pa.ChunkedArray) -> Counter[str]:

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank.arrays import Bools, Ints, find, mask, run_starts
-from crawlrank.corpus.parsed import Holds
+from crawlrank.corpus.parsed import RENDERED_PREFIX, WITH_TEXT, Holds
 from crawlrank.page.urls import address
 from crawlrank.stages.ingest.choice import Choice
-from crawlrank.stages.ingest.streams import Role, with_columns
+from crawlrank.stages.ingest.streams import EMPTY_DIGEST, Role, with_columns
 
 _UNDATED = -(1 << 62)
 # A browser writes a page's text once it has loaded, but not every one dates it later than the response.
@@ -25,7 +25,7 @@ class Verdict:
     requests: pa.Table
     """The stored texts that make the pages, each with its `role`."""
     redirects: pa.Table
-    """The latest redirect of each URL that is no page."""
+    """The redirects that are the last word on URLs which are no pages."""
 
 
 def judge(seen: pa.Table, originals: pa.Table, choice: Choice) -> Verdict:
@@ -40,15 +40,21 @@ def judge(seen: pa.Table, originals: pa.Table, choice: Choice) -> Verdict:
     chosen = in_period & allowed
     rendered = chosen & (holds == Holds.RENDERED_TEXT)
     good = chosen & ((holds == Holds.BODY) | (holds == Holds.EXTRACTED_TEXT))
-    good |= rendered & (_last(good, url) < 0)
+    leads_away = _leads_away(rows)
+    answers = ~np.isin(holds, (Holds.RENDERED_TEXT, Holds.REVISIT)) & ((holds != Holds.REDIRECT) | leads_away)
+    good |= rendered & (_last(answers, url) < 0)
     latest = _last(good, url)
 
-    addresses = pc.replace_substring_regex(rows["url"], "^(?i:urn:text(Final)?:)", "")
+    addresses = pc.replace_substring_regex(rows["url"], RENDERED_PREFIX, "")
     same_address = mask(pc.equal(addresses, addresses.take(np.maximum(latest, 0))))
     removed = _last(chosen & (holds == Holds.NOT_FOUND) & same_address & (time > time[latest]), url) >= 0
 
-    fresh = rendered & (holds[latest] != Holds.RENDERED_TEXT) & (time >= time[latest] - _RENDERING_LEAD_MICROSECONDS)
-    rendering = _last(fresh, url)
+    # What the browser showed after a later answer, such as an error page, is not this page's text.
+    later = answers & (time > time[latest])
+    ended = np.full(len(rows), np.iinfo(np.int64).max)
+    np.minimum.at(ended, url[later], time[later])
+    fresh = (time >= time[latest] - _RENDERING_LEAD_MICROSECONDS) & (time < ended[url])
+    rendering = _last(rendered & fresh & (holds[latest] != Holds.RENDERED_TEXT), url)
     speaks = choice.speaks(rows)
     spoken = speaks[latest] | ((rendering >= 0) & speaks[rendering])
     has_page = (latest >= 0) & ~removed & spoken
@@ -70,11 +76,11 @@ def judge(seen: pa.Table, originals: pa.Table, choice: Choice) -> Verdict:
     first_captured_at = rows["captured_at"].take(pa.array(len(rows) - 1 - first, mask=first < 0))
     role = np.select([is_rendering, rendering >= 0], [Role.RENDERING, Role.PAGE_WITH_RENDERING], Role.PAGE)
     requests = with_columns(rows, url=addresses, first_captured_at=first_captured_at, role=role.astype(np.int8))
-    redirect = _last(chosen & (holds == Holds.REDIRECT) & _leads_away(rows), url)
+    last_answer = _last(chosen & answers, url)
     return Verdict(
         with_columns(rows, outcome=pa.array(outcome, pa.string())),
         requests.filter(is_page | is_rendering),
-        rows.filter((position == redirect) & ~has_page),
+        rows.filter((position == last_answer) & leads_away & ~has_page),
     )
 
 
@@ -84,7 +90,7 @@ def _in_order(seen: pa.Table) -> pa.Table:
         seen,
         time=seen["captured_at"].cast(pa.int64()).fill_null(_UNDATED),
         is_response=pc.not_equal(seen["record_type"], "conversion"),
-        is_final=pc.starts_with(seen["url"], "urn:textFinal:"),
+        is_final=pc.starts_with(seen["url"], "urn:textFinal:", ignore_case=True),
         tie=seen["digest"].fill_null(""),
     )
     keys = ("page_id", "time", "is_response", "is_final", "tie", "url", "record_id", "file", "record_offset")
@@ -98,20 +104,21 @@ def _take_originals(rows: pa.Table, originals: pa.Table, url: Ints) -> pa.Table:
         return rows
     position = np.arange(len(rows))
     inherited = [*_INHERITED, "place"]
+    # An error page or a robots.txt may share its bytes with a revisit of status 200, but its text was not kept.
+    of_status_200 = rows["place"].filter(is_revisit & mask(pc.equal(rows["status"], 200)))
+    has_content = pc.is_in(originals["holds"], pa.array([*WITH_TEXT, Holds.NOT_TEXT, Holds.EXCLUDED], pa.string()))
+    originals = originals.filter(mask(has_content) | ~np.isin(originals["revisit"], of_status_200))
     originals = originals.sort_by([("revisit", "ascending"), ("clue", "ascending")])
     at, found = find(rows["place"].to_numpy(), originals["revisit"].to_numpy())
     pool = pa.concat_tables([rows.select(inherited), originals.select(inherited)])
     source = np.where(found, len(rows) + at, position)
     holds = pool["holds"].take(source).to_numpy()
-    # An error page may share its bytes with a revisit of status 200, but its text was not kept.
-    unusable = np.isin(holds, (Holds.NOT_FOUND, Holds.REDIRECT, Holds.OTHER_STATUS)) & mask(
-        pc.equal(rows["status"], 200)
-    )
-    source = np.where(unusable, position, source)
 
-    # "Not modified" needs no clue: it means the capture before it.
-    before = np.maximum.accumulate(np.where(np.isin(holds, (Holds.BODY, Holds.NOT_TEXT)), position, -1))
-    unmodified = is_revisit & ~found & (mask(pc.equal(rows["status"], 304)) | mask(pc.is_null(rows["digest"])))
+    # "Not modified" needs no clue: it means the content before it, even if that is a revisit which found none.
+    undigested = mask(pc.equal(rows["digest"].fill_null(EMPTY_DIGEST), EMPTY_DIGEST))
+    unmodified = is_revisit & ~found & (mask(pc.equal(rows["status"], 304)) | undigested)
+    is_content = np.isin(holds, (Holds.BODY, Holds.NOT_TEXT, Holds.REVISIT)) & ~unmodified
+    before = np.maximum.accumulate(np.where(is_content, position, -1))
     source = np.where(unmodified & (before >= 0) & (url[before] == url), source[before], source)
     return with_columns(rows, **{name: pool[name].take(source) for name in inherited})
 

@@ -17,7 +17,7 @@ from crawlrank.corpus.output import Output
 from crawlrank.corpus.parsed import BODY_COLUMNS, PARSED, WITH_TEXT, Holds
 from crawlrank.corpus.part import Part
 from crawlrank.stages.ingest.choice import UrlSet
-from crawlrank.stages.ingest.rows import CAPTURE_TYPES, Row, problem_row, rows_of
+from crawlrank.stages.ingest.rows import Row, is_ancillary, problem_row, rows_of
 from crawlrank.text.words import MAX_WORD_CHARS, split_words
 
 _BATCH_WEIGHT = 8 << 20
@@ -53,7 +53,7 @@ def parse_splits(output: Output, exclude: UrlSet, splits: Sequence[Split]) -> Re
 
 def clear_part(output: Output, exclude: UrlSet, dropped: Sequence[str], part: Part) -> Report | None:
     """Write a stored file again without dropped archives and excluded text, or give None if it has neither."""
-    light = part.read(["file", "page_id", "url", "host", "holds"])
+    light = part.read(["file", "url", "host", "holds"])
     kept = ~mask(pc.is_in(light["file"], pa.array(dropped, pa.string())))
     if kept.all() and not (exclude.matches(light) & _has_text(light)).any():
         return None
@@ -66,7 +66,7 @@ def _read(splits: Sequence[Split], report: Report) -> Iterator[Row]:
     for split in splits:
         reader = SplitReader(split)
         for item in reader:
-            if isinstance(item, Record) and item.record_type not in CAPTURE_TYPES:
+            if isinstance(item, Record) and is_ancillary(item):
                 report.other_records[split.archive.location] += 1
             else:
                 yield from rows_of(split.archive.location, item)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crawlrank.archive.inputs import ArchiveFile, Inputs
-from crawlrank.corpus.catalog import Catalog, StoredArchive
+from crawlrank.archive.inputs import HEAD_BYTES, ArchiveFile, Inputs
+from crawlrank.corpus.catalog import PARSER, Catalog, StoredArchive
 from crawlrank.errors import CrawlrankError
 
 
@@ -23,7 +23,7 @@ class Plan:
     kept: dict[str, StoredArchive]
     to_parse: list[ArchiveFile]
     versions: dict[str, list[str]]
-    """Every archive that the corpus will hold: its version, then the lifted exclusions whose text it still lacks."""
+    """Every archive that the corpus will hold: its version, its parser, and lifted exclusions whose text it lacks."""
 
 
 def plan_archives(catalog: Catalog, intake: Intake, exclusions: Sequence[str], force: bool) -> Plan:
@@ -36,10 +36,17 @@ def plan_archives(catalog: Catalog, intake: Intake, exclusions: Sequence[str], f
             "pass --add to keep what it holds, or --replace to drop it."
         )
 
-    def state(stored: StoredArchive) -> list[str]:
-        return [stored.version, *sorted(set(stored.erased_by) - set(exclusions))]
+    for location in sorted(catalog.archives.keys() & given.keys()) if intake.add else ():
+        if not _continues(given[location], catalog.archives[location]):
+            raise CrawlrankError(
+                f"{location} is not the archive that the corpus has stored under that name, whose captures --add would "
+                "lose: give it a new name, or run without --add to replace them."
+            )
 
-    whole = {location: [archive.version] for location, archive in given.items()}
+    def state(stored: StoredArchive) -> list[str]:
+        return [stored.version, str(stored.parser), *sorted(set(stored.erased_by) - set(exclusions))]
+
+    whole = {location: [archive.version, str(PARSER)] for location, archive in given.items()}
     kept = {
         location: stored
         for location, stored in catalog.archives.items()
@@ -47,3 +54,7 @@ def plan_archives(catalog: Catalog, intake: Intake, exclusions: Sequence[str], f
     }
     to_parse = [archive for location, archive in given.items() if location not in kept]
     return Plan(kept, to_parse, whole | {location: state(stored) for location, stored in kept.items()})
+
+
+def _continues(archive: ArchiveFile, stored: StoredArchive) -> bool:
+    return archive.size >= stored.size and (archive.head == stored.head or stored.size < HEAD_BYTES)

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawlrank.arrays import find, mask, run_starts
+from crawlrank.arrays import find, hashes, mask, run_starts
 from crawlrank.corpus.parsed import WITH_TEXT, Holds
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.table import TIMESTAMP
 from crawlrank.page.urls import address
-from crawlrank.stages.ingest.streams import ORIGINALS, Layout, hashes, read_placed, with_columns
+from crawlrank.stages.ingest.streams import EMPTY_DIGEST, ORIGINALS, Layout, read_placed, with_columns
 from crawlrank.stages.shuffle import Inbox, Message, Stream
 
 _OFFERS = Stream(
@@ -25,8 +25,7 @@ _OFFERS = Stream(
     ),
 )
 _WANTS = Stream("wants", pa.schema({"key": pa.int64(), "place": pa.int64(), "page_id": pa.int64(), "clue": pa.int8()}))
-_COLUMNS = (*_OFFERS.schema.names[2:], "page_id", "record_id", "status", "refers_to", "refers_to_url", "refers_to_date")
-_EMPTY_DIGEST = "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
+_COLUMNS = (*_OFFERS.schema.names[2:], "page_id", "record_id", "refers_to", "refers_to_url", "refers_to_date")
 
 
 def send_clues(layout: Layout, numbered: tuple[int, Part]) -> Iterator[Message]:
@@ -35,9 +34,7 @@ def send_clues(layout: Layout, numbered: tuple[int, Part]) -> Iterator[Message]:
     is_revisit = mask(pc.equal(rows["holds"], Holds.REVISIT.value))
     originals, revisits = rows.filter(~is_revisit), rows.filter(is_revisit)
 
-    # A 304 has no payload, and some crawlers give it the digest of none.
-    unsaid = pc.and_(pc.equal(revisits["digest"], _EMPTY_DIGEST), pc.not_equal(revisits["status"].fill_null(0), 200))
-    digests = pc.if_else(unsaid, None, revisits["digest"])
+    digests = pc.if_else(pc.equal(revisits["digest"], EMPTY_DIGEST), None, revisits["digest"])
     named = [url and address(url) for url in revisits["refers_to_url"].to_pylist()]
     named_ids = pa.array([own.page_id if own else None for own in named], pa.int64())
     # The surest clue comes first: what originals offer, and what revisits want.

@@ -9,21 +9,27 @@ from typing import Any
 
 from crawlrank.archive.reader import MAX_BODY_BYTES
 from crawlrank.archive.record import Problem, Record
-from crawlrank.corpus.parsed import CONTENT, Holds
+from crawlrank.corpus.parsed import CONTENT, RENDERED_PREFIX, Holds
 from crawlrank.page.content import HEAD_BYTES, content_kind, mime_of
 from crawlrank.page.parse import parse_page
 from crawlrank.page.urls import MAX_URL_LENGTH, Address, address, resolve
 
-CAPTURE_TYPES = frozenset({"response", "resource", "conversion", "revisit"})
+_CAPTURE_TYPES = frozenset({"response", "resource", "conversion", "revisit"})
+_OTHER_TYPES = frozenset({"request", "metadata", "warcinfo", "continuation"})
 
 Row = dict[str, Any]
 
-_RENDERED = re.compile(r"urn:text(?:Final)?:", re.IGNORECASE)
+_RENDERED = re.compile(RENDERED_PREFIX)
 _WEB = re.compile(r"https?:", re.IGNORECASE)
 _ROBOTS_TXT = re.compile(r"https?://[^/]*/+robots\.txt(?:\?|$)", re.IGNORECASE)
 # HTTrack's logs get an http address when its mirrors are converted. Other crawlers use schemes of their own.
 _CRAWLER_LOG = re.compile(r"https?://hts-(?:log\.txt|cache)(?:/|$)")
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+
+def is_ancillary(record: Record) -> bool:
+    """Tell whether a record captures nothing. WARC allows types of a tool's own, but not for HTTP responses."""
+    return record.record_type in _OTHER_TYPES or (record.record_type not in _CAPTURE_TYPES and record.status is None)
 
 
 def problem_row(file: str, offset: int, url: str | None, kind: str, detail: str) -> Row:
@@ -52,6 +58,9 @@ def rows_of(file: str, item: Record | Problem) -> Iterator[Row]:
         "record_length": item.length,
     }
     problems: list[tuple[str, str]] = []
+    if item.record_type not in _CAPTURE_TYPES:
+        row["record_type"] = "response"
+        problems.append(("unknown_type", f"A record of type {item.record_type[:40]!r} was read as a response."))
     if own is None:
         row["holds"] = Holds.BAD_URL if _WEB.match(url) or ":" not in url else Holds.NOT_WEB
         if row["holds"] == Holds.BAD_URL and len(url) > MAX_URL_LENGTH:

@@ -6,7 +6,7 @@ from functools import partial
 
 from crawlrank.archive.inputs import ArchiveFile
 from crawlrank.archive.splits import Split, mend, plan_tasks
-from crawlrank.corpus.catalog import Catalog, Contents, StoredArchive
+from crawlrank.corpus.catalog import PARSER, Catalog, Contents, StoredArchive
 from crawlrank.corpus.parsed import PARSED
 from crawlrank.corpus.part import Part
 from crawlrank.stages.ingest.choice import UrlSet
@@ -28,7 +28,9 @@ def update_store(context: Context, before: Catalog, plan: Plan, exclude: UrlSet)
     for report in reports:
         other_records.update(report.other_records)
     archives = plan.kept | {
-        new.location: StoredArchive(version=new.version, size=new.size, other_records=other_records[new.location])
+        new.location: StoredArchive(
+            version=new.version, size=new.size, head=new.head, parser=PARSER, other_records=other_records[new.location]
+        )
         for new in plan.to_parse
     }
     for location in set().union(*(report.erased for report in reports)):

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from xxhash import xxh3_64_intdigest
 
 from crawlrank.arrays import Ints
 from crawlrank.corpus.parsed import CONTENT, PARSED
@@ -33,7 +31,7 @@ ORIGINALS = Stream(
     "originals", _fields("holds", "location", "lang", revisit=pa.int64(), place=pa.int64(), clue=pa.int8())
 )
 PROBLEMS = Stream("problems", tables.PROBLEMS.schema)
-CAPTURES = Stream("captures", tables.CAPTURES.schema)
+CAPTURES = Stream("captures", tables.CAPTURES.schema.append(_PARSED.field("host")))
 REQUESTS = Stream("requests", _fields(*_PAGE, first_captured_at=TIMESTAMP, place=pa.int64(), role=pa.int8()))
 HOST_COUNTS = Stream("host_counts", _fields("host", pages=pa.int64(), asker=pa.int64()))
 HOST_TOTALS = Stream("host_totals", _fields("host", pages=pa.int64()))
@@ -47,6 +45,10 @@ LINKS = Stream(
 )
 SOURCES = Stream("sources", _fields("page_id", "url", "host", host_pages=pa.int64()))
 TARGETS = Stream("targets", _fields(**_TARGET))
+
+
+EMPTY_DIGEST = "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
+"""A "not modified" revisit has no payload, and some crawlers give it the digest of none. That names no original."""
 
 
 class Role:
@@ -74,11 +76,6 @@ class Layout:
 def read_placed(number: int, part: Part, columns: Sequence[str]) -> pa.Table:
     """Read columns of a file of `_parsed`, with each row's `place`."""
     return part.read(columns).append_column("place", pa.array(np.arange(part.rows, dtype=np.int64) + (number << 32)))
-
-
-def hashes(texts: pa.Array | pa.ChunkedArray) -> Ints:
-    digests = map(xxh3_64_intdigest, pc.cast(texts, pa.binary()).to_pylist())
-    return np.fromiter(digests, np.uint64, len(texts)).view(np.int64)
 
 
 def with_columns(table: pa.Table, **columns: object) -> pa.Table:
