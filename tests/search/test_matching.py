@@ -44,6 +44,7 @@ def searcher(tmp_path_factory):
         ('title:"panda eats"', set()),
         ("panda -title:red", {1}),
         ("site:zoo.example", {0, 1}),
+        ("site:www.zoo.example", {0}),
         ("bamboo site:zoo.example", {0}),
         ("bamboo site:zoo.example site:bigzoo.example", {0, 2}),
         ("panda -site:news.zoo.example", {0}),

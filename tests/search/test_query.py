@@ -37,7 +37,7 @@ def test_syntax(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("site:WWW.Example.org", Filter("site", "example.org")),
+        ("site:WWW.Example.org", Filter("site", "www.example.org")),
         ("site:https://example.org:8080/", Filter("site", "example.org")),
         ("site:.org", Filter("site", "org")),
         ("site:bücher.example", Filter("site", "xn--bcher-kva.example")),

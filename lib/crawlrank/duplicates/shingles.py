@@ -19,7 +19,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True)
 class Shingles:
-    """Set i is `hashed[offsets[i]:offsets[i + 1]]`, in ascending order."""
+    """Set i is `hashes[offsets[i]:offsets[i + 1]]`, in ascending order."""
 
     hashes: Ints
     offsets: Ints

@@ -32,6 +32,12 @@ def without_www(host: str) -> str:
     return host[4:] if host.startswith("www.") and "." in host[4:] else host
 
 
+def names_of(host: str) -> set[str]:
+    """Give the domains that take in a host. It shares its pages with its `www.` form."""
+    labels = host.split(".")
+    return {f"www.{host}", *(".".join(labels[start:]) for start in range(len(labels)))}
+
+
 def page_key(host: str, port: str, path_and_query: str) -> str:
     """Join the parts of a URL, as the URL Standard writes them, into the text that is hashed."""
     path, _, query = path_and_query.partition("?")

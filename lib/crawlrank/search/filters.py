@@ -6,6 +6,7 @@ import numpy as np
 
 from crawlrank.arrays import Bools
 from crawlrank.index.shard import Coded
+from crawlrank.page.normalise import names_of
 from crawlrank.search.query import Filter
 from crawlrank.search.signals import Signals
 
@@ -17,7 +18,10 @@ def passing(filters: Sequence[Filter], signals: Signals) -> Bools:
     for field, negated in {(each.field, each.negated) for each in filters}:
         values = {each.value for each in filters if (each.field, each.negated) == (field, negated)}
         if field == "site":
-            passed &= _by_page(collection.hosts, (_within(host, values) for host in collection.hosts.names)) != negated
+            passed &= (
+                _by_page(collection.hosts, (bool(values & names_of(host)) for host in collection.hosts.names))
+                != negated
+            )
         elif field in ("lang", "community"):
             column = collection.langs if field == "lang" else signals.communities
             passed &= _by_page(column, (name in values for name in column.names)) != negated
@@ -30,9 +34,3 @@ def passing(filters: Sequence[Filter], signals: Signals) -> Bools:
 
 def _by_page(column: Coded, by_name: Iterable[bool]) -> Bools:
     return np.fromiter(by_name, dtype=bool)[column.codes]
-
-
-def _within(host: str, sites: set[str]) -> bool:
-    while host and host not in sites:
-        host = host.partition(".")[2]
-    return bool(host)

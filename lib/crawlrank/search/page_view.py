@@ -16,6 +16,9 @@ from crawlrank.search.signals import Signals
 
 MAX_LISTED = 200
 
+_TWO_BUILDS = (
+    "The corpus is being rebuilt: the title and text are from the former build, and all else from the new one."
+)
 _FROM_PAGES = ("host", "lang", "mime", "captured_at", "first_captured_at", "word_count", "file", "record_offset")
 
 
@@ -47,6 +50,7 @@ def view_page(corpus: Corpus, signals: Signals, page_id: int) -> PageView | None
         duplicates=duplicates[:MAX_LISTED],
         duplicates_total=len(others),
         canonical_id=canonical_id if len(others) or canonical_id != page_id else None,
+        warnings=() if corpus.has("terms") else (_TWO_BUILDS,),
     )
 
 

@@ -115,7 +115,7 @@ def _filter_value(field: str, value: str) -> str | None:
     with suppress(ValueError):
         if field == "site":
             address = URL(value if "://" in value else f"http://{value.lstrip('*.')}")
-            return address.hostname.removeprefix("www.").rstrip(".") if address.pathname == "/" else None
+            return address.hostname.rstrip(".") if address.pathname == "/" else None
         if field == "community":
             return str(int(value)) if value.isdecimal() else None
         if field == "lang":

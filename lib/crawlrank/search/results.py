@@ -121,3 +121,4 @@ class PageView(PageRef):
     duplicates_total: int
     canonical_id: PageId | None
     """The canonical page of its group, which may be itself."""
+    warnings: tuple[str, ...] = ()

@@ -15,8 +15,8 @@ class CommunitiesSettings(Section):
     method: Method = "combined"
     """Rank a given topic's pages by their words alone, by links alone, or by both."""
 
-    resolution: float = Field(1.0, gt=0, le=1_000)
+    resolution: float = Field(default=1.0, gt=0, le=1_000)
     """Higher values discover more and smaller communities."""
 
-    max_nodes: int = Field(100_000, ge=10, le=500_000)
+    max_nodes: int = Field(default=100_000, ge=10, le=500_000)
     """The largest graph that the driver groups. A larger corpus is first coarsened to this size on the cluster."""

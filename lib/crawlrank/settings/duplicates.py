@@ -8,5 +8,5 @@ from crawlrank.settings.section import Section
 class DuplicatesSettings(Section):
     """The `[duplicates]` section."""
 
-    threshold: float = Field(0.8, ge=0.3, le=1)
+    threshold: float = Field(default=0.8, ge=0.3, le=1)
     """The least Jaccard similarity of word 5-grams between a page and its group's canonical page."""

@@ -17,12 +17,12 @@ class GraphSettings(Section):
     engine: Literal["auto", "memory", "graphframes"] = "auto"
     """Where graphs are ranked. `auto` uses the driver's memory up to `max_in_memory`, and GraphFrames above."""
 
-    max_in_memory: int = Field(20_000_000, ge=0)
+    max_in_memory: int = Field(default=20_000_000, ge=0)
     """The largest graph, in nodes plus links, that `auto` ranks on the driver. Each takes about 150 bytes."""
 
-    jars: str | None = Field(None, exclude=True)
+    jars: str | None = Field(default=None, exclude=True)
     """A folder that holds the two GraphFrames jars. Unless it is set or spark-submit was given them, they are fetched
     when that engine is first used."""
 
-    max_rounds: int = Field(500, ge=1)
+    max_rounds: int = Field(default=500, ge=1)
     """A ranking that has not converged after this many rounds stops with a warning."""

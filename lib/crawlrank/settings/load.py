@@ -17,7 +17,7 @@ from crawlrank.settings.section import Section
 
 def fields(model: type[Section] = Settings, prefix: str = "") -> dict[str, FieldInfo]:
     """Give every setting by its dotted key."""
-    found = {}
+    found: dict[str, FieldInfo] = {}
     for name, field in model.model_fields.items():
         if isinstance(field.default, Section):
             found |= fields(type(field.default), f"{prefix}{name}.")

@@ -10,7 +10,7 @@ from crawlrank.settings.section import Section
 class TermsSettings(Section):
     """The `[terms]` section."""
 
-    shards: int | None = Field(None, ge=1, le=100_000)
+    shards: int | None = Field(default=None, ge=1, le=100_000)
     """How many shards the index has. Unless set: one for each 160 MB of text, and at least two from 24 MB on."""
 
     shard_by: Literal["hash", "host", "input"] = "hash"
@@ -29,8 +29,8 @@ class IdfSettings(Section):
     summary: Literal["top", "counting", "spectral"] = "top"
     """How a shard packs its commonest terms: as a list of fingerprints, or in a counting or spectral Bloom filter."""
 
-    top_share: float = Field(0.8, gt=0, le=1)
+    top_share: float = Field(default=0.8, gt=0, le=1)
     """A summary lists the commonest terms that make up this share of the shard's postings."""
 
-    top_terms: int | None = Field(None, ge=0)
+    top_terms: int | None = Field(default=None, ge=0)
     """If set, a summary lists this many terms instead."""

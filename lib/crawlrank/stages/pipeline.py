@@ -112,7 +112,7 @@ class _Run:
 
     def _upstream(self, stage: str) -> dict[str, StageEntry]:
         """Give the entries of all stages that this one depends on, waiting for those of this run."""
-        entries = {}
+        entries: dict[str, StageEntry] = {}
         for need in STAGES[stage].needs:
             entries |= self._upstream(need)
             entries[need] = self.futures[need].result() if need in self.writer.stages else self.before.entry(need)

@@ -5,11 +5,11 @@ score = sum over words of idf * tf~ / (k1 + tf~)
 """
 
 from functools import lru_cache, partial
-from math import log1p
 
 import numpy as np
 
 from crawlrank.arrays import Floats, Ints
+from crawlrank.idf import formula
 from crawlrank.index.layout import FIELD_OF_KIND, KIND_MASK, Field
 from crawlrank.search.collection import Collection
 from crawlrank.search.pairs import find_meetings, lesser_of
@@ -36,7 +36,7 @@ class Bm25f:
         lengths = (reader.span, census.mean_lengths)
         worths = self._worths(*lengths)
         df = group_frequencies((group for group, _ in plan.words), statistics)
-        idf = {group: log1p((census.pages - count + 0.5) / (count + 0.5)) for group, count in df.items()}
+        idf = dict(zip(df, formula.idf(np.array(list(df.values())), census.pages).tolist(), strict=True))
         words = {group: self._recent.get((group, lengths), partial(self._word, group, reader, worths)) for group in idf}
         parts = [
             Part(words[group].name, words[group].pages, words[group].values * (weight * idf[group]))

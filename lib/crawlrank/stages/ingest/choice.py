@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from crawlrank.arrays import Bools, mask
 from crawlrank.corpus.parsed import RENDERED_PREFIX
 from crawlrank.corpus.tables.table import TIMESTAMP
+from crawlrank.page.normalise import names_of
 from crawlrank.page.urls import normalise
 
 _BEFORE_HOST = re.compile(f"{RENDERED_PREFIX}?(?:https?://)?", re.IGNORECASE)
@@ -33,7 +34,7 @@ class UrlSet:
         found = np.zeros(len(captures), dtype=bool)
         if self.domains:
             listed = set(self.domains)
-            hosts = [host for host in pc.unique(captures["host"]).drop_null().to_pylist() if listed & _names(host)]
+            hosts = [host for host in pc.unique(captures["host"]).drop_null().to_pylist() if listed & names_of(host)]
             found |= mask(pc.is_in(captures["host"], pa.array(hosts, pa.string())))
         if self.patterns:
             recorded = [_BEFORE_HOST.sub("", url or "") for url in captures["url"].to_pylist()]
@@ -77,12 +78,6 @@ class Choice:
         if not self.languages:
             return np.ones(len(captures), dtype=bool)
         return mask(pc.is_in(captures["lang"], pa.array(self.languages, pa.string())))
-
-
-def _names(host: str) -> set[str]:
-    """Give the domains that take in a host. It shares its pages with its `www.` form."""
-    labels = host.split(".")
-    return {f"www.{host}", *(".".join(labels[start:]) for start in range(len(labels)))}
 
 
 def _spellings(pattern: str) -> set[str]:

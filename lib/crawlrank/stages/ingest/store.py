@@ -46,7 +46,9 @@ def update_store(context: Context, before: Catalog, plan: Plan, exclude: UrlSet)
 def _clear(context: Context, before: Catalog, plan: Plan, exclude: UrlSet) -> tuple[list[Part], list[Report]]:
     """Sort the stored files into those that stay as they are, and reports of those that were written again."""
     excludes_more = not set(exclude.rules) <= set(before.exclusions)
-    untouched, suspect, dropped = [], [], set()
+    untouched: list[Part] = []
+    suspect: list[Part] = []
+    dropped: set[str] = set()
     for part in context.corpus.parts(PARSED):
         held = set(before.parts[part.name].archives)
         leaving = {location for location in held if location not in plan.kept}
