@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 import pyarrow as pa
 
@@ -18,10 +19,10 @@ from crawlrank.search.request import Idf, Match, Model
 from crawlrank.search.results import Results
 from crawlrank.search.searcher import Searcher, open_searcher
 from crawlrank.search.topics import TopicCommunity, TopicFinder
-from crawlrank.settings.load import settings_from
+from crawlrank.settings.load import fields, settings_from
 from crawlrank.stages.borrowed import Session, any_session
 from crawlrank.stages.cluster import Cluster
-from crawlrank.stages.pipeline import Job, run_stages
+from crawlrank.stages.pipeline import Job, as_before, run_stages
 from crawlrank.stages.progress import Progress
 from crawlrank.topics.topic_file import read_topics
 
@@ -105,16 +106,20 @@ def run(
 ) -> Corpus:
     """Build or update a corpus from archives, as `crawlrank run` does with the flags of these names.
 
+    With an empty list of inputs, the corpus is brought up to date from its stored archives, settings and topics.
+
     The work runs on `spark`, or else on the session that this process already has, and that session is left running
     and as it was. With neither, a local one is started and stopped. `settings` are by dotted key.
     """
     given = [os.fspath(each) for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-    if not given:
-        raise CrawlrankError("The list of inputs is empty: give at least one archive, folder, glob or URL.")
     intake = intake_of(given, None, None, add=add, replace=replace, strict=strict)
-    job = Job(settings_from(settings or {}), intake, read_topics(os.fspath(topics)) if topics else (), force)
+    former, former_topics = (None, []) if given else as_before(reader.Corpus.open(os.fspath(corpus)))
+    values = {key: attrgetter(key)(former) for key in fields() if former} | dict(settings or {})
+    job = Job(settings_from(values), intake, read_topics(os.fspath(topics)) if topics else former_topics, force)
     with writing(os.fspath(corpus), list(STAGES)) as writer, any_session(spark, writer.log) as start_spark:
         finished = run_stages(writer, job, Cluster(start_spark), Progress())
+    if finished.reset:
+        warnings.warn(f"The corpus had been built with {', '.join(finished.reset)}, not given now.", stacklevel=2)
     for stage in finished.built:
         for warning in finished.corpus.entry(stage).warnings:
             warnings.warn(warning, stacklevel=2)

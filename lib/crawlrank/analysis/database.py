@@ -19,6 +19,7 @@ TABLES = {table.name: table for stage in STAGES.values() for table in stage.tabl
 STAGE_OF = {table.name: name for name, stage in STAGES.items() for table in stage.tables}
 
 _BATCH_ROWS = 2048
+_SETUP = "set TimeZone = 'UTC'; set enable_progress_bar = false; set python_enable_replacements = false"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Database:
 
     def stream(self, query: str, parameters: Sequence[object] = ()) -> pa.RecordBatchReader:
         """Run statements, and give the rows of the last as they come."""
+        if re.search(r"[\ud800-\udfff]", query):
+            raise CrawlrankError("The query is not valid text: set the terminal's encoding to UTF-8.")
         if not self.connection.extract_statements(query):
             raise CrawlrankError("The query is empty: try `select url, title from pages`.")
         result: duckdb.DuckDBPyRelation | None = self.connection.sql(query, params=parameters or None)
@@ -55,12 +58,14 @@ def database(corpus: Corpus) -> Iterator[Database]:
         duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill}) as connection,
     ):
         try:
-            connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+            connection.execute(_SETUP)
             for table in built_tables(corpus):
                 _add_view(connection, corpus, table)
             yield Database(connection)
-        except UnicodeEncodeError:
-            raise CrawlrankError("The query is not valid text: set the terminal's encoding to UTF-8.") from None
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
+            raise
         except (duckdb.Error, OSError) as error:
             # A failure after the first rows reaches us through Arrow, as an OSError with no number.
             if isinstance(error, OSError) and error.errno:
@@ -70,8 +75,8 @@ def database(corpus: Corpus) -> Iterator[Database]:
 
 def _add_view(connection: duckdb.DuckDBPyConnection, corpus: Corpus, table: Table) -> None:
     paths = [_path(part) for part in corpus.parts(table)]
-    if corpus.root.is_local:
-        # DuckDB takes every path for a glob, and a folder named `a=b` for a column.
+    if corpus.root.is_local and "\\" not in paths[0]:
+        # DuckDB takes a path for a glob, a backslash for a slash, and a folder named `a=b` for a column.
         literal = [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
         connection.read_parquet(literal, hive_partitioning=False).create_view(table.name)
     else:

@@ -13,11 +13,17 @@ from crawlrank.cli.pending import pending
 from crawlrank.cli.report import report
 from crawlrank.cli.search import search
 from crawlrank.cli.serve import serve
+from crawlrank.cli.shard_server import shard_server
 from crawlrank.cli.sql import sql
 from crawlrank.cli.status import status
 from crawlrank.cli.topic import topic
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
+)
 
 
 def _print_version(asked: bool) -> None:
@@ -54,7 +60,8 @@ for verb in (
     run.graph,
     run.duplicates,
     run.communities,
+    shard_server,
     pending,
     pack,
 ):
-    app.command()(verb)
+    app.command(short_help=(verb.__doc__ or "").partition("\n")[0])(verb)

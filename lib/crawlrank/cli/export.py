@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def export(
     what: Annotated[
         Literal["hosts", "communities", "pages"],
-        typer.Argument(metavar="hosts|communities|pages", help="One of the two graphs, or the pages' text."),
+        typer.Argument(metavar="WHAT", help="One of the two graphs, or the pages' text."),
     ],
     corpus: CorpusOption,
     out: OutOption = None,
@@ -68,7 +68,7 @@ def _choice(
         return texts.community_pages(corpus, community)
     if query is None:
         return texts.distinct_pages(corpus)
-    request, searcher = checked_request("The query", query=query, limit=1), searcher_for(location, None, (), None)
+    request, searcher = checked_request("The query", query=query, limit=1), searcher_for([location], None, (), None)
     for warning in searcher.search(request).warnings:
         say(warning)
     return texts.matching_pages(corpus, searcher, request)

@@ -8,6 +8,15 @@ CorpusOption = Annotated[
     str,
     typer.Option("--corpus", metavar="DIR", help="The corpus: a folder, or s3://bucket/prefix.", show_default=False),
 ]
+CorporaOption = Annotated[
+    list[str],
+    typer.Option(
+        "--corpus",
+        metavar="DIR",
+        help="The corpus: a folder, or s3://bucket/prefix. Repeat it to search several as one.",
+        show_default=False,
+    ),
+]
 ConfigOption = Annotated[str | None, typer.Option("--config", metavar="FILE", help="A TOML file of settings.")]
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting, over --config. Repeatable.")
@@ -16,7 +25,7 @@ SetOption = Annotated[
 InputsArgument = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[INPUT]...",
+        metavar="INPUT",
         help="Archives (WARC, ARC, WET, WACZ) as files, folders, globs or URLs. With none, those stored in the corpus.",
         show_default=False,
     ),

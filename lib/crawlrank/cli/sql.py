@@ -22,7 +22,7 @@ def sql(
     corpus: CorpusOption,
     query: Annotated[
         str | None,
-        typer.Argument(metavar="[QUERY]", help="DuckDB's SQL. With none, the tables and their columns are listed."),
+        typer.Argument(metavar="QUERY", help="DuckDB's SQL. With none, the tables and their columns are listed."),
     ] = None,
     asked: Annotated[
         Literal["table", "csv", "json", "jsonl", "parquet"] | None,

@@ -80,7 +80,8 @@ def timeline(crawl: Crawl) -> Plot:
         Column(
             round(margin + room * (number + 0.1), 2),
             round(room * 0.8, 2),
-            *(max(up.at(count), 1) if count else 0 for count in (period.captures, period.pages)),
+            period.captures and max(up.at(period.captures), 1),
+            period.pages and max(up.at(period.pages), 1),
             period.start.strftime(written),
         )
         for number, period in enumerate(periods)

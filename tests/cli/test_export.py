@@ -1,0 +1,99 @@
+import csv
+import json
+
+import networkx as nx
+import pyarrow.parquet as pq
+import pytest
+
+from tests.analysis.corpora import HOSTILE, copy_of, hostile_copy_of
+from tests.cli.verbs import call
+
+READERS = {"gexf": nx.read_gexf, "graphml": nx.read_graphml}
+
+
+@pytest.fixture
+def export(sample_corpus, capsys):
+    return lambda *arguments, corpus=sample_corpus: call(capsys, "export", "--corpus", corpus.root, *arguments)
+
+
+@pytest.fixture
+def urls(export):
+    return lambda *choice: [json.loads(line)["url"] for line in export("pages", *choice)[1].splitlines()]
+
+
+def stored(corpus, table):
+    return pq.read_table(f"{corpus.root}/{table}").to_pylist()
+
+
+@pytest.mark.parametrize("ending", READERS)
+def test_networkx_reads_the_host_graph_as_the_tables_have_it(export, sample_corpus, tmp_path, ending):
+    assert export("hosts", "--out", tmp_path / f"a.{ending}")[0] == 0
+    graph = READERS[ending](tmp_path / f"a.{ending}")
+    assert dict(graph.nodes("pagerank")) == {
+        row["host"]: row["pagerank"] for row in stored(sample_corpus, "host_ranks")
+    }
+    assert {*graph.edges(data="weight")} == {
+        (row["source_host"], row["target_host"], row["links"]) for row in stored(sample_corpus, "host_links")
+    }
+    communities = dict(graph.nodes("community"))
+    assert communities["hive-handbook.example"] == communities["rooftop-bees.example"]
+    assert communities["hive-handbook.example"] != communities["star-atlas.example"]
+    assert communities["weather.example"] is None
+
+
+@pytest.mark.parametrize("ending", READERS)
+def test_labels_stay_text_in_the_community_graph(export, sample_corpus, tmp_path, ending):
+    export("communities", "--out", tmp_path / f"a.{ending}", corpus=hostile_copy_of(sample_corpus, tmp_path / "c"))
+    graph = READERS[ending](tmp_path / f"a.{ending}")
+    assert [size for _, size in graph.nodes("pages")] == [row["size"] for row in stored(sample_corpus, "communities")]
+    assert graph.number_of_edges() == len(stored(sample_corpus, "community_links"))
+    assert graph.nodes["1"]["label"].startswith('=1+1 <script>alert("x")</script> & ]]> \ufffd[31m\ufffd\ufffd')
+
+
+def test_host_graph_needs_no_communities(export, sample_corpus, tmp_path):
+    code, out, err = export("hosts", corpus=copy_of(sample_corpus, tmp_path / "c", without=["communities"]))
+    assert (code, out.count("<node ")) == (0, 13)
+    assert "no community" in err
+
+
+def test_copies_are_left_out(urls):
+    assert len({*urls()}) == len(urls()) == 47
+    assert [url for url in urls() if url.endswith("/varroa")] == ["https://hive-handbook.example/varroa"]
+    assert len([url for url in urls("--query", "varroa") if url.endswith("/varroa")]) == 1
+
+
+def test_choices_give_their_pages(urls, sample_corpus):
+    members = [row["url"] for row in stored(sample_corpus, "community_pages") if row["community"] == 2]
+    assert sorted(urls("--community", "2")) == sorted(members)
+    members = [row["url"] for row in stored(sample_corpus, "topic_pages") if row["topic"] == "sky" and row["member"]]
+    assert sorted(urls("--topic", "sky")) == sorted(members)
+    assert "https://hive-handbook.example/honey" in urls("--topic", "honey bees")
+    assert len(urls("--query", "lang:en")) == 38 - 3
+    assert "https://reading-room.example/varroa" in urls("--query", "varroa site:reading-room.example")
+    assert urls("--query", "zeppelin") == []
+
+
+def test_text_is_whole_in_parquet_and_is_no_formula_in_csv(export, sample_corpus, tmp_path):
+    corpus = hostile_copy_of(sample_corpus, tmp_path / "c")
+    for name in ("a.parquet", "a.csv"):
+        export("pages", "--out", tmp_path / name, corpus=corpus)
+    texts = pq.read_table(tmp_path / "a.parquet")["text"].to_pylist()
+    assert texts[0].startswith(HOSTILE)
+    with (tmp_path / "a.csv").open(newline="", encoding="utf-8") as file:
+        assert [row["text"] for row in csv.DictReader(file)] == [f"'{text}" for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["hosts", "--format", "csv"], "gexf, graphml"),
+        (["pages", "--out", "a.xlsx"], "jsonl, parquet, csv"),
+        (["hosts", "--query", "bees"], "choose among pages"),
+        (["pages", "--community", "99"], "no community 99"),
+        (["pages", "--out", ".", "--format", "csv"], "not a folder"),
+    ],
+)
+def test_what_cannot_be_written_is_refused(export, arguments, cause):
+    code, out, err = export(*arguments)
+    assert (code, out) == (2, "")
+    assert cause in err

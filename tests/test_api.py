@@ -1,0 +1,64 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pyspark.sql import SparkSession
+
+import crawlrank
+
+MANUAL = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8")
+
+
+def state_of(spark):
+    context = spark.sparkContext
+    return spark.conf.getAll, sorted(context.getConf().getAll()), context.getJobTags(), context.getCheckpointDir()
+
+
+def test_public_names_are_those_of_the_manual():
+    assert [name for name in crawlrank.__all__ if not re.search(rf"`{name}\b", MANUAL)] == []
+    assert [getattr(crawlrank, name).__name__ for name in crawlrank.__all__] == crawlrank.__all__
+
+
+def test_manual_runs_and_leaves_the_session_as_it_was(spark, sample_archive, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    alone, with_spark = re.findall(r"```python\n([^`]+)```", MANUAL)
+    before, names = state_of(spark), {"spark": spark}
+    exec(alone.replace("crawl.warc.gz", str(sample_archive)), names)
+    assert state_of(spark) == before
+    assert SparkSession.getActiveSession() is spark
+    assert (names["pages"].shape, sum(names["hosts"]["pages"].to_pylist())) == ((50, 2), 38)
+    assert "hive-handbook.example/varroa" in capsys.readouterr().out
+    manifest = Path("my-corpus/manifest.json").read_text()
+    crawlrank.run([], "my-corpus")
+    assert Path("my-corpus/manifest.json").read_text() == manifest
+    # The JVM takes a relative path from the folder that it was started in.
+    exec(with_spark.replace("crawl.warc.gz", str(sample_archive)).replace("my-corpus", f"{tmp_path}/my-corpus"), names)
+    assert state_of(spark) == before
+    assert "image/gif" in capsys.readouterr().out
+
+
+def test_reading_a_corpus_imports_no_spark(sample_corpus):
+    code = """
+import sys, crawlrank
+assert "pyarrow" not in sys.modules
+corpus = crawlrank.open_corpus(sys.argv[1])
+print(corpus.search("lang:ru").total, len(corpus.sql("from pages")), "pyspark" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code, str(sample_corpus.root)], text=True) == "6 50 False\n"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda corpus: corpus.table("page"), "choose from captures"),
+        (lambda corpus: corpus.table("pages", ["titel"]), "no column titel"),
+        (lambda corpus: corpus.sql("from nowhere"), "nowhere"),
+        (lambda corpus: corpus.search("bees", limit=0), "limit"),
+        (lambda corpus: corpus.topic(""), "empty"),
+    ],
+)
+def test_mistakes_raise_the_one_public_error(sample_corpus, mistake, cause):
+    with pytest.raises(crawlrank.CrawlrankError, match=cause):
+        mistake(crawlrank.open_corpus(Path(str(sample_corpus.root))))
