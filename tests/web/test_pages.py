@@ -14,11 +14,13 @@ from tests.warcs import record, write_warc
 from tests.web.services import api, html, serving, texts
 
 MARKUP = "\"'></title><script>alert(1)</script><img src=x onerror=alert(1)>{{ 7*7 }}"
+NEED_ALL_TABLES = ["overview"]
+"""Pages that a corpus made without Spark cannot show."""
 
 
-def walk(client, *starts):
+def walk(client, *starts, skip=()):
     """Follow every link within the service, but for further searches. Give each page's address and tree."""
-    waiting, seen = [urljoin(str(client.base_url), start) for start in starts], set()
+    waiting, seen = [urljoin(str(client.base_url), start) for start in starts], {f"{client.base_url}{p}" for p in skip}
     while waiting:
         if (address := waiting.pop()) not in seen:
             seen.add(address)
@@ -61,7 +63,7 @@ def test_only_web_addresses_become_links(tmp_path):
     urls = ["javascript:alert(1)//http://", "data:text/html,x", " https://a.example/", "HTTPS://a.example/\u202egpj"]
     corpora.build_corpus(tmp_path, [{"url": url, "text": "wasp"} for url in urls], links=[(3, 0), (1, 3)])
     with serving(tmp_path, "serve.replay_url=http://replay.example/{url}") as client:
-        seen = dict(walk(client, "/?q=wasp"))
+        seen = dict(walk(client, "/?q=wasp", skip=NEED_ALL_TABLES))
     leading_out = {
         node.attributes["href"] for tree in seen.values() for node in tree.css("a") if ":" in node.attributes["href"]
     }
@@ -137,7 +139,7 @@ def test_a_folder_overrides_and_extends_templates(tmp_path):
 def test_a_corpus_without_later_stages_says_what_to_run(tmp_path):
     corpora.build_corpus(tmp_path, ["wasp"])
     with serving(tmp_path) as client:
-        assert len(dict(walk(client, "/", "/?q=wasp"))) > 5
+        assert len(dict(walk(client, "/", "/?q=wasp", skip=NEED_ALL_TABLES))) > 5
         assert "Not built yet" in html(client, "/communities").text()
         assert "crawlrank communities" in html(client, "/topic", 400, q="wasp").text()
         assert texts(html(client, "/", q="wasp community:1"), "h1") == ["0 results"]
