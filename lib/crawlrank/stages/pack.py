@@ -33,7 +33,10 @@ def write_pack(out: Path) -> int:
     files = {name: path for package in packages for name, path in _files(package)}
     draft = out.with_name(f".{out.name}.draft")
     try:
-        with igzip.open(draft, "wb") as zipped, tarfile.open(fileobj=zipped, mode="w", dereference=True) as tar:
+        with (
+            igzip.open(draft, "wb") as zipped,  # type: ignore[no-untyped-call]
+            tarfile.open(fileobj=zipped, mode="w", dereference=True) as tar,
+        ):
             launcher = tarfile.TarInfo("bin/python")
             launcher.size, launcher.mode = len(_LAUNCHER), 0o755
             tar.addfile(launcher, io.BytesIO(_LAUNCHER))
