@@ -34,7 +34,7 @@ def load_graphframes(spark: SparkSession, folder: str | None) -> None:
         raise _unavailable("could not be loaded")
 
 
-def _locate(artifact: str, folder: str) -> str:
+def _locate(artifact: str, folder: str | None) -> str:
     in_maven = Path("~", ".m2", "repository", *GROUP.split("."), artifact, VERSION)
     jar = Path(folder or in_maven).expanduser() / f"{artifact}-{VERSION}.jar"
     if not jar.is_file():
