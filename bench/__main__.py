@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import duplicates, pipeline, ranking, service, topics
+from bench import duplicates, pipeline, ranking, service, shards, topics
 from bench.workspace import Workspace
 
 _JUDGED = ("cacm", "npl", "xquad-ru", "wikispeedia")
@@ -46,6 +46,7 @@ ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
 }
 ON_COLLECTIONS: dict[str, Callable[[Workspace], list[str]]] = {
     "quality": _quality,
+    "shards": shards.shard_rows,
     "topics": _topics,
     "communities": _communities,
 }

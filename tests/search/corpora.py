@@ -29,7 +29,15 @@ from tests.index.shards import page_batch
 
 
 def build_corpus(
-    folder, pages, *, shard_of=lambda page_id: 0, canonical=None, links=None, pagerank=None, community=None
+    folder,
+    pages,
+    *,
+    shard_of=lambda page_id: 0,
+    canonical=None,
+    links=None,
+    pagerank=None,
+    community=None,
+    stemming=None,
 ):
     """Pages are texts or dicts; `canonical`, `pagerank` and `community` go by page id; `links` are pairs of ids."""
     pages = [{"text": page} if isinstance(page, str) else page for page in pages]
@@ -50,7 +58,9 @@ def build_corpus(
         {"source_id": a, "source_url": urls[a], "target_id": b, "target_url": urls[b], **flags} for a, b in links or ()
     ]
     shards = [
-        build_shard([page_batch([page for page in pages if shard_of(page["page_id"]) == key])], number, Stemming())
+        build_shard(
+            [page_batch([page for page in pages if shard_of(page["page_id"]) == key])], number, stemming or Stemming()
+        )
         for number, key in enumerate(sorted({shard_of(page_id) for page_id in urls}))
     ]
     summaries = [{"shard": n, "summary": summarise(Shard(shard), IdfSettings())} for n, shard in enumerate(shards)]
@@ -94,4 +104,4 @@ def _entry(parts):
     for part in parts:
         files.setdefault(part.folder, []).append(FileEntry(name=part.name, rows=part.rows, bytes=part.bytes))
     empty = {"inputs": {}, "settings": {}, "counts": {}, "notes": [], "warnings": []}
-    return StageEntry(fingerprint="", files=files, finished_at=datetime.now(UTC), seconds=0, **empty)
+    return StageEntry(fingerprint=secrets.token_hex(8), files=files, finished_at=datetime.now(UTC), seconds=0, **empty)

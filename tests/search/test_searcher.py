@@ -24,6 +24,11 @@ queries = st.lists(st.sampled_from([f"{word} " for word in WORDS] * 4 + SYNTAX),
 models = st.sampled_from(["bm25f", "pivoted", "htdig"])
 
 
+def found(results):
+    """Leave out what tells how the results were come by."""
+    return results.model_dump(exclude={"idf", "round_trips", "shards_answered", "shards_total", "upper_bounds"})
+
+
 @pytest.fixture(scope="module")
 def corpora(tmp_path_factory):
     """The same pages in 1, 3 and 8 shards."""
@@ -59,15 +64,15 @@ def three_nodes(corpora):
 @given(queries, models, st.booleans(), st.sampled_from(["exact", "two-pass"]))
 def test_results_are_the_same_for_any_sharding(searchers, query, model, expand, idf):
     request = Request(query=query, model=model, expand=expand, explain=True, facets=True, limit=5)
-    expected = searchers[0].search(request)
-    assert all(other.search(request.model_copy(update={"idf": idf})) == expected for other in searchers[1:])
+    expected = found(searchers[0].search(request))
+    assert all(found(other.search(request.model_copy(update={"idf": idf}))) == expected for other in searchers[1:])
 
 
 @settings(max_examples=40, deadline=None)
 @given(queries, models)
 def test_answers_of_several_nodes_merge_to_those_of_one(searchers, three_nodes, query, model):
     unfolded = Request(query=query, model=model, fold=False, facets=True, offset=3, limit=4)
-    assert three_nodes.search(unfolded) == searchers[0].search(unfolded)
+    assert found(three_nodes.search(unfolded)) == found(searchers[0].search(unfolded))
     folded = Request(query=query, model=model)
     assert three_nodes.rank(folded) == searchers[0].rank(folded)
 

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from crawlrank.settings.load import load_settings
 from crawlrank.web.app import create_app
-from crawlrank.web.backend import Backend
+from crawlrank.web.local import LocalBackend
 from crawlrank.web.server import address_of, configuration, listen
 
 
@@ -17,7 +17,8 @@ from crawlrank.web.server import address_of, configuration, listen
 def serving(location, *assignments):
     """Give a client of the service. Its `backend` and the `reports` that the backend made come with it."""
     settings, reports = load_settings(None, assignments), []
-    backend = Backend(str(location), settings.search, reports.append)
+    locations = location if isinstance(location, list) else [location]
+    backend = LocalBackend(list(map(str, locations)), settings.search, reports.append)
     server = uvicorn.Server(configuration(create_app(backend, settings.serve)))
     with listen("127.0.0.1", 0) as listener:
         client = httpx.Client(base_url=address_of(listener), trust_env=False, timeout=60)

@@ -44,7 +44,7 @@ def demo(
     intake = intake_of([str(_place_sample(corpus))], None, None, add=False, replace=True, strict=False)
     build(corpus, list(STAGES), Job(Settings(), intake, read_topics(str(TOPICS))), master)
     _show_findings(Corpus.open(corpus))
-    searcher = searcher_for(corpus, None, (), None)
+    searcher = searcher_for([corpus], None, (), None)
     for query in QUERIES:
         show(f"\n$ crawlrank search {shlex.quote(query)} --limit 2\n")
         show_results(searcher.search(checked_request("The query", query=query, limit=2)))

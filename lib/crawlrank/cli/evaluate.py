@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crawlrank.cli.console import counted, say, show
-from crawlrank.cli.options import ConfigOption, CorpusOption, SetOption
+from crawlrank.cli.options import ConfigOption, CorporaOption, SetOption
 from crawlrank.cli.ranking import (
     ExpandOption,
     IdfOption,
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    corpus: CorpusOption,
+    corpora: CorporaOption,
     queries: Annotated[str, typer.Option("--queries", metavar="FILE", help="Queries: id<TAB>words, one a line.")],
     qrels: Annotated[
         str, typer.Option("--qrels", metavar="FILE", help="Judgments: topic 0 URL relevance, one a line.")
@@ -66,7 +66,7 @@ def evaluate(
             f"No query of {queries} is judged in {qrels}: the ids must agree, and theirs look like "
             f"{next(iter(requests))[:40]!r} and {next(iter(judgments))[:40]!r}."
         )
-    run = rank_topics(searcher_for(corpus, config, assignments or (), synonyms), requests)
+    run = rank_topics(searcher_for(corpora, config, assignments or (), synonyms), requests)
     _warn_of_gaps(run, judgments)
     quality, name = measure(run, judgments), model + "+expand" * expand
     if run_file:

@@ -26,17 +26,20 @@ SynonymsOption = Annotated[
 ]
 
 
-def searcher_for(corpus: str, config: str | None, assignments: Sequence[str], synonyms: str | None) -> "Searcher":
+def searcher_for(
+    corpora: Sequence[str], config: str | None, assignments: Sequence[str], synonyms: str | None
+) -> "Searcher":
     from crawlrank.corpus.reader import Corpus
     from crawlrank.search.searcher import open_searcher
     from crawlrank.settings.load import load_settings
 
     settings = load_settings(config, assignments).search
-    opened = Corpus.open(corpus)
-    for stage in opened.manifest.out_of_date():
-        if stage in ("terms", "duplicates", "graph"):
-            effect = "searched as it was built" if stage == "terms" else "not used"
-            say(f"The `{stage}` stage is out of date, and {effect}: run `crawlrank run --corpus {opened.root}`.")
+    opened = list(map(Corpus.open, corpora))
+    for corpus in opened:
+        for stage in corpus.manifest.out_of_date():
+            if stage in ("terms", "duplicates", "graph"):
+                effect = "searched as it was built" if stage == "terms" else "not used"
+                say(f"The `{stage}` stage is out of date, and {effect}: run `crawlrank run --corpus {corpus.root}`.")
     return open_searcher(opened, settings.model_copy(update={"synonyms": synonyms}) if synonyms else settings)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crawlrank.cli.console import counted, harmless, say
-from crawlrank.cli.options import ConfigOption, CorpusOption, SetOption
+from crawlrank.cli.options import ConfigOption, CorporaOption, SetOption
 from crawlrank.cli.ranking import (
     ExpandOption,
     IdfOption,
@@ -29,7 +29,7 @@ _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]")
 
 def search(
     query: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to look for.", show_default=False)],
-    corpus: CorpusOption,
+    corpora: CorporaOption,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     limit: Annotated[int, typer.Option("--limit", metavar="N", help="How many hits to show.")] = 10,
     offset: Annotated[int, typer.Option("--offset", metavar="N", help="How many of the best hits to skip.")] = 0,
@@ -52,7 +52,7 @@ def search(
     """
     flags = {"model": model, "idf": idf, "match": match, "expand": expand, "explain": explain, "fold": not no_fold}
     request = checked_request("The query", query=" ".join(query), limit=limit, offset=offset, **flags)
-    results = searcher_for(corpus, config, assignments or (), synonyms).search(request)
+    results = searcher_for(corpora, config, assignments or (), synonyms).search(request)
     for warning in results.warnings:
         say(warning)
     if as_json:
@@ -74,12 +74,13 @@ def _lines(results: "Results", offset: int) -> Iterator[str]:
         yield number + typer.style(_inert(hit.title or hit.url), bold=True)
         yield from (" " * len(number) + line for line in _details(hit))
         yield ""
+    total = "at most " * results.upper_bounds + counted(results.total, "result")
     if not results.total:
         yield "No results." + (f" Did you mean: {_inert(results.suggestion)}" if results.suggestion else "")
     elif 0 < len(results.hits) < results.total:
-        yield f"{offset + 1:,} to {offset + len(results.hits):,} of {counted(results.total, 'result')}"
+        yield f"{offset + 1:,} to {offset + len(results.hits):,} of {total}"
     else:
-        yield counted(results.total, "result")
+        yield total.capitalize()
 
 
 def _details(hit: "Hit") -> Iterator[str]:

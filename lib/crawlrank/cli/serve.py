@@ -1,19 +1,32 @@
 """`crawlrank serve`."""
 
 import os
-from typing import Annotated
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from crawlrank.cli.console import counted, say
-from crawlrank.cli.options import ConfigOption, CorpusOption, SetOption
+from crawlrank.cli.options import ConfigOption, CorporaOption, SetOption
 from crawlrank.cli.ranking import SynonymsOption
+from crawlrank.errors import CrawlrankError
+
+if TYPE_CHECKING:
+    from crawlrank.settings import Settings
+    from crawlrank.web.backend import Backend
+
+HostOption = Annotated[str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")]
+PortOption = Annotated[int, typer.Option("--port", metavar="N", help="The port to listen on; 0 takes a free one.")]
 
 
 def serve(
-    corpus: CorpusOption,
-    host: Annotated[str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option("--port", metavar="N", help="The port to listen on; 0 takes a free one.")] = 8000,
+    corpora: CorporaOption = [],  # noqa: B006
+    shard_servers: Annotated[
+        list[str] | None,
+        typer.Option("--shard-server", metavar="URL", help="A shard server, in place of --corpus. Repeatable."),
+    ] = None,
+    host: HostOption = "127.0.0.1",
+    port: PortOption = 8000,
     synonyms: SynonymsOption = None,
     config: ConfigOption = None,
     assignments: SetOption = None,
@@ -24,17 +37,33 @@ def serve(
 
     Example: crawlrank serve --corpus my-corpus --port 8000
     """
-    # Arrow's own allocator keeps what each thread once used, which a long-lived process would never get back.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if bool(corpora) == bool(shard_servers):
+        raise CrawlrankError("Give either --corpus or --shard-server, as often as you need.")
+    return_freed_memory()
     from crawlrank.settings.load import load_settings
     from crawlrank.web.app import create_app
-    from crawlrank.web.backend import Backend
     from crawlrank.web.server import address_of, listen, run
 
     settings = load_settings(config, assignments or ())
-    ranking = settings.search.model_copy(update={"synonyms": synonyms}) if synonyms else settings.search
-    backend = Backend(corpus, ranking, say)
-    app = create_app(backend, settings.serve)
-    with listen(host, port) as listener, backend.following():
-        say(f"Serving {counted(backend.status().pages, 'page')} at {address_of(listener)} (Ctrl+C stops it)")
-        run(app, listener)
+    if synonyms:
+        settings = settings.model_copy(update={"search": settings.search.model_copy(update={"synonyms": synonyms})})
+    with _backend(corpora, shard_servers, settings) as backend:
+        app = create_app(backend, settings.serve)
+        with listen(host, port) as listener, backend.following():
+            say(f"Serving {counted(backend.status().pages, 'page')} at {address_of(listener)} (Ctrl+C stops it)")
+            run(app, listener)
+
+
+def return_freed_memory() -> None:
+    """Arrow's own allocator keeps what each thread once used, which a long-lived process would never get back."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+
+def _backend(corpora: list[str], servers: list[str] | None, settings: "Settings") -> AbstractContextManager["Backend"]:
+    if servers:
+        from crawlrank.remote.front_end import open_front_end
+
+        return open_front_end(servers, settings, say)
+    from crawlrank.web.local import LocalBackend
+
+    return nullcontext(LocalBackend(corpora, settings.search, say))

@@ -1,14 +1,16 @@
 """What a searcher asks of a node and what it gets back. Both are small plain data, and answers merge."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import asdict, dataclass
+from typing import Literal, NamedTuple, Protocol
 
-from crawlrank.search.facets import merge_facets
 from crawlrank.search.feedback import Usage
 from crawlrank.search.plan import Plan
-from crawlrank.search.request import Model
+from crawlrank.search.request import Match, Model
 from crawlrank.search.results import Facets, Hit
+from crawlrank.search.spelling import Spelling
+from crawlrank.search.statistics import Census, Statistics
+from crawlrank.text.stems import Stemming
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,12 @@ class Task:
     """So many of the best pages will not be shown, and need no detail."""
     fold: bool = False
     neighbours: bool = False
+    leaders: tuple[tuple[int, float], ...] | None = None
+    """The ids and scores of the pages whose neighbours gain, if not the node's own best."""
     explain: bool = False
     facets: bool = False
+    typed: tuple[str, Match] | None = None
+    """The query as it was asked, to be respelled if nothing matches."""
 
 
 class Ranked(NamedTuple):
@@ -42,14 +48,36 @@ class Answer:
     total: int
     ranking: tuple[Ranked, ...]
     facets: Facets | None = None
+    spelling: Spelling | None = None
 
 
-def merge_answers(answers: Sequence[Answer], task: Task) -> Answer:
-    """Give the best of all rankings, each page or folded group once. Totals add up, so a shared one counts twice."""
-    if len(answers) == 1:
-        return answers[0]
-    best: dict[int, Ranked] = {}
-    for page in sorted((page for answer in answers for page in answer.ranking), key=lambda p: (-p.score, p.page_id)):
-        best.setdefault(page.canonical_id if task.fold else page.page_id, page)
-    facets = merge_facets([answer.facets for answer in answers if answer.facets]) if task.facets else None
-    return Answer(sum(answer.total for answer in answers), tuple(best.values())[: task.depth], facets)
+@dataclass(frozen=True)
+class Profile:
+    """What a searcher must know of a node before any query."""
+
+    index: str
+    """The fingerprint of the corpus's `terms` stage: nodes with the same one hold shards of the same index."""
+    shards: tuple[int, ...]
+    shards_total: int
+    stemming: Stemming
+    census: Census
+    has_communities: bool
+
+
+class Respondent(Protocol):
+    """A node in this process, or one behind a shard server."""
+
+    @property
+    def profile(self) -> Profile: ...
+
+    def summaries(self) -> Sequence[bytes]: ...
+
+    def df(self, terms: Sequence[str]) -> Sequence[float]: ...
+
+    def answer(self, task: Task, statistics: Statistics | None) -> Answer: ...
+
+
+def stemming_difference(one: Stemming, other: Stemming) -> str | None:
+    """Name a setting on which two indexes disagree, with both values."""
+    pairs = ((name, value, getattr(other, name)) for name, value in asdict(one).items())
+    return next((f"terms.{name} is {first} against {second}" for name, first, second in pairs if first != second), None)

@@ -11,6 +11,8 @@ from crawlrank.search.results import Facets, FacetValue
 from crawlrank.search.signals import Signals
 
 SHOWN = 10
+SENT = 100
+"""A node gives more values than are shown, which keeps the bounds of a merged list tight."""
 
 
 def count_facets(signals: Signals, pages: Ints, groups: Ints | None) -> Facets:
@@ -32,12 +34,17 @@ def _count(column: Coded, pages: Ints, groups: Ints | None) -> tuple[FacetValue,
         pairs = np.sort(codes * len(groups) + groups[pages])
         codes = pairs[run_starts(pairs)] // len(groups)
     counts = np.bincount(codes)
-    commonest = np.argsort(-counts, kind="stable")[: SHOWN + 1].tolist()
+    commonest = np.argsort(-counts, kind="stable")[: SENT + 1].tolist()
     values = (FacetValue(value=column.names[code], count=counts.item(code)) for code in commonest)
-    return tuple(value for value in values if value.value and value.count)[:SHOWN]
+    return tuple(value for value in values if value.value and value.count)[:SENT]
 
 
 def _merge(lists: Iterable[Sequence[FacetValue]]) -> tuple[FacetValue, ...]:
-    counts = sum((Counter({each.value: each.count for each in values}) for values in lists), Counter[str]())
+    """A value that a full list leaves out counts there as much as the last, so no sum is too low."""
+    counts, floors = Counter[str](), 0
+    for values in lists:
+        floor = values[-1].count if len(values) == SENT else 0
+        counts.update({each.value: each.count - floor for each in values})
+        floors += floor
     commonest = sorted(counts, key=lambda value: (-counts[value], value))[:SHOWN]
-    return tuple(FacetValue(value=value, count=counts[value]) for value in commonest)
+    return tuple(FacetValue(value=value, count=counts[value] + floors) for value in commonest)

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crawlrank.arrays import Floats, Ints
+from crawlrank.arrays import Bools, Floats, Ints
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.idf import SUMMARIES
+from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.errors import CrawlrankError
 from crawlrank.index.shard import Shard
-from crawlrank.search.answers import Answer, Ranked, Task
+from crawlrank.search.answers import Answer, Profile, Ranked, Task, stemming_difference
 from crawlrank.search.collection import Collection
 from crawlrank.search.facets import count_facets
-from crawlrank.search.feedback import usages
+from crawlrank.search.feedback import FEEDBACK_PAGES, usages
 from crawlrank.search.filters import passing
 from crawlrank.search.hits import make_hit, parts_of
 from crawlrank.search.matching import matching_pages
@@ -20,15 +21,18 @@ from crawlrank.search.models.bm25f import Bm25f
 from crawlrank.search.models.htdig import Htdig
 from crawlrank.search.models.pivoted import Pivoted
 from crawlrank.search.page_view import view_page
+from crawlrank.search.plan import Plan
+from crawlrank.search.planner import Planner
 from crawlrank.search.postings import Postings, Reader
+from crawlrank.search.query import parse_query
 from crawlrank.search.recent import Recent
-from crawlrank.search.request import Model
+from crawlrank.search.request import Match, Model
 from crawlrank.search.results import Hit, PageView
 from crawlrank.search.scoring import Part, Scoring
 from crawlrank.search.selection import Order, best_pages
 from crawlrank.search.signals import NEIGHBOUR_PAGES, Signals
 from crawlrank.search.snippets import make_snippets
-from crawlrank.search.spelling import Speller
+from crawlrank.search.spelling import MAX_RESPELLED, Speller, Spelling, respelled
 from crawlrank.search.statistics import Census, Counted, Statistics
 from crawlrank.settings.search import SearchSettings
 
@@ -38,15 +42,21 @@ class Node:
 
     def __init__(self, corpus: Corpus, shards: Sequence[Shard], settings: SearchSettings) -> None:
         self.collection = collection = Collection(shards)
-        self.stemming = collection.shards[0].stemming
-        self.has_communities = corpus.has("communities")
-        self._corpus = corpus
+        self.corpus, self.settings = corpus, settings
         self._signals = Signals(corpus, collection)
         self.speller = Speller(shards)
-        self._settings = settings
         self._recent = Recent[Postings]()
         self._local = [Counted(Census.of(shard), [shard]) for shard in collection.shards]
         self.statistics = Counted(Census.total([each.census for each in self._local]), collection.shards)
+        self.profile = Profile(
+            index=corpus.entry("terms").fingerprint,
+            shards=tuple(shard.number for shard in shards),
+            shards_total=len(corpus.parts(INDEX)),
+            stemming=shards[0].stemming,
+            census=self.statistics.census,
+            has_communities=corpus.has("communities"),
+        )
+        self._planner = Planner(self.profile.stemming, self.profile.census.languages)
         self._listed = ~collection.noindex if settings.honour_noindex else np.ones(len(collection), dtype=bool)
         self._models: dict[Model, Bm25f | Pivoted | Htdig] = {
             "bm25f": Bm25f(collection, settings.bm25f),
@@ -57,12 +67,11 @@ class Node:
     def answer(self, task: Task, statistics: Statistics | None) -> Answer:
         """Rank by the given statistics, or with none by each shard's own."""
         collection, reader = self.collection, Reader(self.collection, self._recent)
-        filters = task.plan.filters
-        allowed = self._listed & passing(filters, self._signals) if filters else self._listed
+        allowed = self._listed & passing(task.plan.filters, self._signals) if task.plan.filters else self._listed
         matching = matching_pages(task.plan, reader, allowed)
         scoring = self._scoring(task, reader, matching, statistics)
         if task.neighbours:
-            leaders = best_pages(scoring, matching, Order(collection.page_ids, None), NEIGHBOUR_PAGES)
+            leaders = self._leaders(task, scoring, matching)
             scoring = Scoring([*scoring.parts, self._signals.from_neighbours(*leaders)], scoring.pairs)
         order = Order(collection.page_ids, self._signals.groups if task.fold else None)
         pages, scores = best_pages(scoring, matching, order, task.depth)
@@ -70,27 +79,53 @@ class Node:
         ids, canonical_ids = collection.page_ids[pages].tolist(), self._signals.canonical_ids[pages].tolist()
         ranking = list(map(Ranked, ids, collection.urls(pages), scores.tolist(), canonical_ids))
         if task.detail == "usages":
-            found = (usages(*collection.home(page)) for page in pages.tolist())
-            ranking = [ranked._replace(usages=each) for ranked, each in zip(ranking, found, strict=True)]
+            found = (usages(*collection.home(page)) for page in pages[:FEEDBACK_PAGES].tolist())
+            ranking[:FEEDBACK_PAGES] = [page._replace(usages=each) for page, each in zip(ranking, found, strict=False)]
         elif task.detail == "hits":
             hits = self._hits(task, reader, scoring, matching, pages[task.skip :], scores[task.skip :])
             ranking[task.skip :] = [
                 page._replace(hit=hit) for page, hit in zip(ranking[task.skip :], hits, strict=True)
             ]
         facets = count_facets(self._signals, matching, order.groups) if task.facets else None
-        return Answer(order.count(matching), tuple(ranking), facets)
+        spelling = self._spelling(task.plan, *task.typed, allowed) if task.typed and not len(matching) else None
+        return Answer(order.count(matching), tuple(ranking), facets, spelling)
+
+    def df(self, terms: Sequence[str]) -> Sequence[float]:
+        return self.statistics.df(terms)
 
     def summaries(self) -> list[bytes]:
         """Give what each shard publishes for smoothed IDF."""
-        if not self._corpus.has("idf"):
+        if not self.corpus.has("idf"):
             raise CrawlrankError(
-                f"Smoothed IDF needs the shards' summaries: run `crawlrank idf` on {self._corpus.root}."
+                f"Smoothed IDF needs the shards' summaries: run `crawlrank idf` on {self.corpus.root}."
             )
-        by_shard = {row["shard"]: row["summary"] for row in self._corpus.read(SUMMARIES).to_pylist()}
+        by_shard = {row["shard"]: row["summary"] for row in self.corpus.read(SUMMARIES).to_pylist()}
         return [by_shard[shard.number] for shard in self.collection.shards]
 
     def page(self, page_id: int) -> PageView | None:
-        return view_page(self._corpus, self._signals, page_id)
+        return view_page(self.corpus, self._signals, page_id)
+
+    def _leaders(self, task: Task, scoring: Scoring, matching: Ints) -> tuple[Ints, Floats]:
+        if task.leaders is not None:
+            ids = np.array([page_id for page_id, _ in task.leaders], dtype=np.int64)
+            return ids, np.array([score for _, score in task.leaders])
+        pages, scores = best_pages(scoring, matching, Order(self.collection.page_ids, None), NEIGHBOUR_PAGES)
+        return self.collection.page_ids[pages], scores
+
+    def _spelling(self, plan: Plan, query: str, match: Match, allowed: Bools) -> Spelling:
+        """Respell the words that no page here holds, and offer the result if it has hits here."""
+        terms = plan.terms()
+        held = {term for term, df in zip(terms, self.df(terms), strict=True) if df}
+        unknown = frozenset(
+            group[0].text for group, _ in plan.words if held.isdisjoint(s.term for word in group for s in word.stems)
+        )
+        nearest = ((word, self.speller.nearest(word)) for word in sorted(unknown) if len(unknown) <= MAX_RESPELLED)
+        offer = Spelling(unknown, tuple((word, found) for word, found in nearest if found))
+        if offer.better:
+            check = self._planner.plan(parse_query(respelled(query, offer.words())), match)
+            if len(matching_pages(check, Reader(self.collection, self._recent), allowed)):
+                return offer
+        return Spelling(unknown, ())
 
     def _scoring(self, task: Task, reader: Reader, matching: Ints, statistics: Statistics | None) -> Scoring:
         model = self._models[task.model]
@@ -109,7 +144,7 @@ class Node:
 
     def _page_parts(self, model: Model, pages: Ints, newest: int) -> list[Part]:
         """Give the parts that do not depend on the query."""
-        settings, signals, parts = self._settings, self._signals, []
+        settings, signals, parts = self.settings, self._signals, []
         if settings.authority_weight:
             parts.append(Part("authority", pages, settings.authority_weight * signals.authority(pages)))
         if weight := settings.freshness_weight + (settings.htdig.date_factor if model == "htdig" else 0):
@@ -140,3 +175,27 @@ class Node:
             )
             for page, score, snippet in zip(pages.tolist(), scores.tolist(), snippets, strict=True)
         ]
+
+
+def map_shards(corpus: Corpus, numbers: Sequence[int] | None = None) -> list[Shard]:
+    """Map the shards with these numbers, or all."""
+    corpus.entry("terms")
+    parts = corpus.parts(INDEX)
+    if numbers and max(numbers) >= len(parts):
+        raise CrawlrankError(f"{corpus.root} has shards 0 to {len(parts) - 1}, and no shard {max(numbers)}.")
+    return [Shard(parts[number].map_table()) for number in numbers or range(len(parts))]
+
+
+def open_nodes(corpora: Sequence[Corpus], settings: SearchSettings, shards: Sequence[int] | None = None) -> list[Node]:
+    """Give a node for each corpus, and just one for a corpus that is named twice."""
+    nodes: dict[str, Node] = {}
+    for corpus in corpora:
+        node = Node(corpus, map_shards(corpus, shards), settings)
+        first = next(iter(nodes.values()), node)
+        if difference := stemming_difference(node.profile.stemming, first.profile.stemming):
+            raise CrawlrankError(
+                f"{corpus.root} was stemmed otherwise than {first.corpus.root} ({difference}): "
+                "build them with the same setting."
+            )
+        nodes.setdefault(node.profile.index, node)
+    return list(nodes.values())

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.graph import PAGE_RANKS
 from crawlrank.corpus.tables.ingest import LINKS, PAGES
 from crawlrank.corpus.tables.table import Table
-from crawlrank.search.hits import page_ref, page_refs
-from crawlrank.search.results import Link, PageView, Ranks
+from crawlrank.search.hits import page_ref
+from crawlrank.search.results import Link, PageRef, PageView, Ranks
 from crawlrank.search.signals import Signals
 
 MAX_LISTED = 200
@@ -33,11 +35,7 @@ def view_page(corpus: Corpus, signals: Signals, page_id: int) -> PageView | None
     shard, ordinal = collection.home(page)
     links_in, links_out = _links(corpus, page_id, "target", "source"), _links(corpus, page_id, "source", "target")
     canonical_id = signals.canonical_ids.item(page)
-    others = np.flatnonzero((signals.canonical_ids == canonical_id) & (collection.page_ids != page_id))
-    is_canonical = collection.page_ids[others] == canonical_id
-    duplicates = page_refs(collection, others[is_canonical], 1) + page_refs(
-        collection, others[~is_canonical], MAX_LISTED
-    )
+    duplicates, duplicates_total = _duplicates(corpus, signals, page_id, canonical_id)
     return PageView(
         **dict(page_ref(collection, page)),
         **rows[0],
@@ -47,11 +45,26 @@ def view_page(corpus: Corpus, signals: Signals, page_id: int) -> PageView | None
         links_out=_listed(links_out),
         links_out_total=len(links_out),
         ranks=_ranks(corpus, page_id),
-        duplicates=duplicates[:MAX_LISTED],
-        duplicates_total=len(others),
-        canonical_id=canonical_id if len(others) or canonical_id != page_id else None,
+        duplicates=duplicates,
+        duplicates_total=duplicates_total,
+        canonical_id=canonical_id if duplicates or canonical_id != page_id else None,
         warnings=() if corpus.has("terms") else (_TWO_BUILDS,),
     )
+
+
+def _duplicates(corpus: Corpus, signals: Signals, page_id: int, canonical_id: int) -> tuple[tuple[PageRef, ...], int]:
+    """Name and count the other pages of a group. Those in shards that this process lacks are read from `pages`."""
+    if not corpus.has("duplicates"):
+        return (), 0
+    group = _rows(corpus, DUPLICATES, ["page_id"], "canonical_id", canonical_id)["page_id"].to_pylist()
+    others = sorted(set(group) - {page_id}, key=lambda other: (other != canonical_id, other))
+    ids = np.array(others[:MAX_LISTED], dtype=np.int64)
+    pages, here = signals.collection.locate(ids)
+    named = [page_ref(signals.collection, page) for page in pages[here].tolist()]
+    if not here.all():
+        rows = corpus.read(PAGES, list(PageRef.model_fields), pc.field("page_id").isin(ids[~here])).to_pylist()
+        named += [PageRef.model_validate(row | {"title": row["title"] or ""}) for row in rows]
+    return tuple(sorted(named, key=lambda page: (page.page_id != canonical_id, page.url))), len(others)
 
 
 def _rows(corpus: Corpus, table: Table, columns: Sequence[str], key: str, page_id: int) -> pa.Table:

@@ -26,8 +26,8 @@ class Request(BaseModel):
     """How many of the best hits to skip."""
     model: Model = "bm25f"
     """The ranking model."""
-    idf: Idf = "exact"
-    """Where the collection statistics come from."""
+    idf: Idf | None = None
+    """Where the collection statistics come from. Unless given: exact, or smoothed over shard servers."""
     match: Match = "any"
     """Whether a page needs any of the query's words, or all of them."""
     expand: bool = False

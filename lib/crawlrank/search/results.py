@@ -8,6 +8,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, PlainSerializer
 
+from crawlrank.search.request import Idf
+
 # JavaScript rounds integers past 53 bits.
 PageId = Annotated[int, PlainSerializer(str, return_type=str, when_used="json")]
 
@@ -45,6 +47,9 @@ class Hit(PageRef):
     explanation: tuple[ScorePart, ...] = ()
     """Parts that add up to the score, if asked for."""
 
+    def reference(self) -> PageRef:
+        return PageRef(page_id=self.page_id, url=self.url, title=self.title)
+
 
 class FacetValue(Record):
     """A host, language or community, and how many results have it."""
@@ -72,6 +77,18 @@ class Results(Record):
     """A respelling that has hits, for a query that has none."""
     warnings: tuple[str, ...] = ()
     """Sentences on any part of the query that was not taken as typed."""
+    partial: bool = False
+    """Whether some shards are missing from this answer."""
+    missing: tuple[str, ...] = ()
+    """Sentences on the shard servers and shards that are missing."""
+    upper_bounds: bool = False
+    """Whether the total and the facets' counts may be too high, as they may over several servers or corpora."""
+    idf: Idf
+    """Where the collection statistics came from."""
+    round_trips: int
+    """How often the shards were asked, all at once."""
+    shards_answered: int
+    shards_total: int
 
 
 class Link(Record):

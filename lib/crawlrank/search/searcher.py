@@ -4,117 +4,128 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
 from crawlrank.corpus.reader import Corpus
-from crawlrank.corpus.tables.terms import INDEX
-from crawlrank.errors import CrawlrankError
 from crawlrank.idf.merged import MergedSummaries
-from crawlrank.index.shard import Shard
-from crawlrank.search.answers import Answer, Ranked, Task, merge_answers
+from crawlrank.search.answers import Answer, Ranked, Respondent, Task
 from crawlrank.search.feedback import FEEDBACK_PAGES, expanded
-from crawlrank.search.node import Node
+from crawlrank.search.merging import merge_answers
+from crawlrank.search.node import Node, open_nodes
 from crawlrank.search.plan import Plan
 from crawlrank.search.planner import Planner
 from crawlrank.search.query import parse_query, plain_query
 from crawlrank.search.request import Idf, Request
 from crawlrank.search.results import PageView, Results
-from crawlrank.search.spelling import MAX_RESPELLED, respelled
+from crawlrank.search.rounds import Rounds
+from crawlrank.search.signals import NEIGHBOUR_PAGES
+from crawlrank.search.spelling import respelled
 from crawlrank.search.statistics import Census, Gathered, Smoothed, Statistics
 from crawlrank.search.synonyms import Synonyms, read_synonyms
 from crawlrank.settings.search import SearchSettings
 
 
 class Searcher:
-    """Answers from one snapshot of its nodes, for any number of threads."""
+    """Answers from one snapshot of its nodes, which are stemmed alike, for any number of threads."""
 
-    def __init__(self, nodes: Sequence[Node], synonyms: Synonyms = ()) -> None:
-        if len({node.stemming for node in nodes}) > 1:
-            raise CrawlrankError("The corpora were stemmed differently: build them with the same terms settings.")
-        self._nodes = tuple(nodes)
-        self.census = Census.total([node.statistics.census for node in nodes])
-        self._planner = Planner(nodes[0].stemming, self.census.languages, synonyms)
+    def __init__(self, nodes: Sequence[Respondent], synonyms: Synonyms = (), default_idf: Idf = "exact") -> None:
+        self._nodes, self._first, self._default_idf = tuple(nodes), nodes[0].profile, default_idf
+        self.census = Census.total([node.profile.census for node in nodes])
+        self._planner = Planner(self._first.stemming, self.census.languages, synonyms)
 
-    def search(self, request: Request) -> Results:
+    def search(self, request: Request, rounds: Rounds | None = None) -> Results:
+        rounds, idf = rounds or Rounds(self._nodes), request.idf or self._default_idf
         plan = self._planner.plan(parse_query(request.query), request.match)
+        task, statistics = self._prepare(plan, request, rounds)
         # Of several nodes, any one's best page may be the first that is shown.
         skip = request.offset if len(self._nodes) == 1 else 0
-        task = replace(
-            self._task(plan, request), detail="hits", skip=skip, explain=request.explain, facets=request.facets
-        )
-        answer = self._ask(task, request.idf)
+        wanted = {"explain": request.explain, "facets": request.facets}
+        task = replace(task, detail="hits", skip=skip, typed=(request.query, request.match), **wanted)
+        answer = self._ask(task, statistics, rounds)
+        better = answer.spelling and answer.spelling.words()
         return Results(
             total=answer.total,
             hits=tuple(page.hit for page in answer.ranking[request.offset :] if page.hit),
             facets=answer.facets,
-            suggestion=None if answer.total else self._suggestion(plan, request),
+            suggestion=respelled(request.query, better) if better else None,
             warnings=plan.warnings + self._unanswerable(plan),
+            upper_bounds=len(self._nodes) > 1,
+            idf=idf,
+            round_trips=rounds.trips,
+            shards_answered=sum(len(node.profile.shards) for node in rounds.nodes),
+            shards_total=sum(len(node.profile.shards) for node in self._nodes),
         )
 
     def rank(self, request: Request, *, plain: bool = False) -> Sequence[Ranked]:
         """Give the pages that `search` would, without snippets. A `plain` query is all words and no syntax."""
         plan = self._planner.plan(plain_query(request.query) if plain else parse_query(request.query), request.match)
-        return self._ask(self._task(plan, request), request.idf).ranking[request.offset :]
+        rounds = Rounds(self._nodes)
+        return self._ask(*self._prepare(plan, request, rounds), rounds).ranking[request.offset :]
 
     def page(self, page_id: int) -> PageView | None:
-        return next(filter(None, (node.page(page_id) for node in self._nodes)), None)
+        return next(filter(None, (node.page(page_id) for node in self._nodes if isinstance(node, Node))), None)
 
-    def _task(self, plan: Plan, request: Request) -> Task:
-        if request.expand and plan.words:
-            best = self._ask(Task(plan, request.model, FEEDBACK_PAGES, "usages", fold=True), request.idf).ranking
-            terms = list({usage.term for page in best for usage in page.usages})
-            df = self._smoothed.df(terms) if request.idf == "smoothed" else self._df(terms)
-            pages = [(page.score, page.usages) for page in best]
-            plan = expanded(plan, pages, dict(zip(terms, df, strict=True)), self.census.pages, self._planner.word)
-        return Task(plan, request.model, request.offset + request.limit, fold=request.fold, neighbours=request.expand)
+    def _prepare(self, plan: Plan, request: Request, rounds: Rounds) -> tuple[Task, Statistics | None]:
+        idf = request.idf or self._default_idf
+        task = Task(plan, request.model, request.offset + request.limit, fold=request.fold)
+        statistics = self._statistics(plan.terms(), idf, rounds)
+        if not (request.expand and plan.words):
+            return replace(task, neighbours=request.expand and len(self._nodes) == 1), statistics
+        best = self._ask(Task(plan, request.model, NEIGHBOUR_PAGES, "usages", fold=True), statistics, rounds).ranking
+        plan = self._expanded(plan, best[:FEEDBACK_PAGES], idf, rounds)
+        task, statistics = replace(task, plan=plan, neighbours=True), self._statistics(plan.terms(), idf, rounds)
+        if len(self._nodes) == 1:
+            return task, statistics
+        # No node knows the best pages of all. Those of the first search save a round trip, but are not exact.
+        if idf in ("exact", "two-pass"):
+            best = self._ask(Task(plan, request.model, NEIGHBOUR_PAGES), statistics, rounds).ranking
+        return replace(task, leaders=tuple((page.page_id, page.score) for page in best)), statistics
 
-    def _ask(self, task: Task, idf: Idf) -> Answer:
-        statistics = self._statistics(task.plan, idf)
-        return merge_answers([node.answer(task, statistics) for node in self._nodes], task)
+    def _expanded(self, plan: Plan, best: Sequence[Ranked], idf: Idf, rounds: Rounds) -> Plan:
+        terms = list({usage.term for page in best for usage in page.usages})
+        counted = self._smoothed if idf == "smoothed" else _gathered(terms, rounds)
+        pages, df = [(page.score, page.usages) for page in best], dict(zip(terms, counted.df(terms), strict=True))
+        return expanded(plan, pages, df, counted.census.pages, self._planner.word)
 
-    def _statistics(self, plan: Plan, idf: Idf) -> Statistics | None:
+    def _ask(self, task: Task, statistics: Statistics | None, rounds: Rounds) -> Answer:
+        def answer(node: Respondent) -> Answer:
+            if node.profile.index == self._first.index:
+                return node.answer(task, statistics)
+            return _without_communities(node, task, statistics)
+
+        return merge_answers(rounds.ask(answer), task)
+
+    def _statistics(self, terms: Sequence[str], idf: Idf, rounds: Rounds) -> Statistics | None:
         if idf == "local":
             return None
         if idf == "smoothed":
             return self._smoothed
-        if idf == "exact" and len(self._nodes) == 1:
-            return self._nodes[0].statistics
-        terms = plan.terms()
-        return Gathered(self.census, dict(zip(terms, self._df(terms), strict=True)))
-
-    def _df(self, terms: Sequence[str]) -> list[float]:
-        df: list[float] = np.sum([node.statistics.df(terms) for node in self._nodes], axis=0).tolist()
-        return df
+        if idf == "exact" and len(self._nodes) == 1 and isinstance(only := self._nodes[0], Node):
+            return only.statistics
+        return _gathered(terms, rounds)
 
     @cached_property
     def _smoothed(self) -> Smoothed:
         return Smoothed(self.census, MergedSummaries([each for node in self._nodes for each in node.summaries()]))
 
     def _unanswerable(self, plan: Plan) -> tuple[str, ...]:
-        if any(each.field == "community" for each in plan.filters) and not any(n.has_communities for n in self._nodes):
+        if any(each.field == "community" for each in plan.filters) and not self._first.has_communities:
             return ("The corpus has no current communities: run `crawlrank communities` on it.",)
         return ()
 
-    def _suggestion(self, plan: Plan, request: Request) -> str | None:
-        """Respell the words that no page holds, and offer the result if it has hits."""
-        terms = plan.terms()
-        df = dict(zip(terms, self._df(terms), strict=True))
-        unknown = [
-            group[0].text for group, _ in plan.words if not any(df[stem.term] for word in group for stem in word.stems)
-        ]
-        better = {}
-        for word in unknown if len(unknown) <= MAX_RESPELLED else ():
-            if found := min(filter(None, (node.speller.nearest(word) for node in self._nodes)), default=None):
-                better[word] = found.word
-        if not better:
-            return None
-        query = respelled(request.query, better)
-        check = Task(self._planner.plan(parse_query(query), request.match), "bm25f", depth=1)
-        return query if self._ask(check, "exact").total else None
+
+def _gathered(terms: Sequence[str], rounds: Rounds) -> Gathered:
+    """Count pages and terms over the same nodes: those that answer."""
+    df = map(sum, zip(*rounds.ask(lambda node: node.df(terms)), strict=True))
+    return Gathered(Census.total([node.profile.census for node in rounds.nodes]), dict(zip(terms, df, strict=True)))
 
 
-def open_searcher(corpus: Corpus, settings: SearchSettings) -> Searcher:
-    """Map all the shards of a corpus. Only `ingest` and `terms` need to have run."""
-    corpus.entry("terms")
-    shards = [Shard(part.map_table()) for part in corpus.parts(INDEX)]
-    return Searcher([Node(corpus, shards, settings)], read_synonyms(settings.synonyms) if settings.synonyms else ())
+def _without_communities(node: Respondent, task: Task, statistics: Statistics | None) -> Answer:
+    """Ask a node of another corpus than the first: its communities have the same numbers, but are not the same."""
+    filters = tuple(replace(each, value="none") if each.field == "community" else each for each in task.plan.filters)
+    answer = node.answer(replace(task, plan=replace(task.plan, filters=filters)), statistics)
+    return replace(answer, facets=answer.facets and answer.facets.model_copy(update={"communities": ()}))
+
+
+def open_searcher(corpora: Corpus | Sequence[Corpus], settings: SearchSettings) -> Searcher:
+    """Map all the shards of one corpus or more. Only `ingest` and `terms` need to have run."""
+    nodes = open_nodes([corpora] if isinstance(corpora, Corpus) else corpora, settings)
+    return Searcher(nodes, read_synonyms(settings.synonyms) if settings.synonyms else ())

@@ -66,9 +66,9 @@ class Signals:
         seconds = self.collection.written_at[pages].astype("datetime64[s]").astype(np.int64).astype(np.float64)
         return np.exp((seconds - newest) / _YEAR)
 
-    def from_neighbours(self, best: Ints, scores: Floats) -> Part:
+    def from_neighbours(self, best_ids: Ints, scores: Floats) -> Part:
         """Give each page a share of the scores of the best pages linked with it, over the root of its degree."""
-        ways = [self._adjacency.neighbours(self.collection.page_ids[best], way) for way in ("in", "out")]
+        ways = [self._adjacency.neighbours(best_ids, way) for way in ("in", "out")]
         links = np.unique(np.hstack([np.stack([way.ids, way.rows])[:, ~way.navigation] for way in ways]), axis=1)
         ids, owners = np.unique(links[0], return_inverse=True)
         degrees = self._adjacency.degrees(ids, "in") + self._adjacency.degrees(ids, "out")

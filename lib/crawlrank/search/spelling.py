@@ -26,9 +26,31 @@ class Respelling(NamedTuple):
     word: str
 
 
+class Spelling(NamedTuple):
+    """A node's view of a query that found nothing there."""
+
+    unknown: frozenset[str]
+    better: tuple[tuple[str, Respelling], ...]
+    """Words with their respellings, if the query has hits with those."""
+
+    def words(self) -> dict[str, str]:
+        return {word: respelling.word for word, respelling in self.better}
+
+
+def merge_spellings(spellings: Sequence[Spelling | None]) -> Spelling | None:
+    """Of the offers that change no word that any node knows, take the one that mends most words, and best."""
+    offers = [each for each in spellings if each and each.better]
+    sound = (offer for offer in offers if all(each and each.unknown.issuperset(offer.words()) for each in spellings))
+    return min(sound, key=lambda offer: (-len(offer.better), offer.better), default=None)
+
+
 class Speller:
     def __init__(self, shards: Sequence[Shard]) -> None:
         self._shards = shards
+
+    def load(self) -> None:
+        """Gather the words now, and not during the first query that needs them."""
+        self.nearest("word")
 
     def nearest(self, word: str) -> Respelling | None:
         """Find a word one edit away, or two for a word of six letters or more. Swapping two letters is one edit."""

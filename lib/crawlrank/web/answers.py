@@ -16,6 +16,8 @@ class Status(Record):
     """The stages that have been built."""
     out_of_date: tuple[str, ...]
     """Those of them that were built from tables which have since been replaced."""
+    missing: tuple[str, ...] = ()
+    """Sentences on the shard servers and shards that a front end has found missing."""
 
 
 class CommunityRef(Record):

@@ -1,5 +1,6 @@
 """The JSON API. A route's docstring is its description in `/openapi.json`."""
 
+import asyncio
 from itertools import islice
 from typing import Annotated
 
@@ -25,7 +26,7 @@ class Refusal(Record):
 router = APIRouter(
     responses={
         "4XX": {"model": Refusal, "description": "The request must be changed."},
-        "503": {"model": Refusal, "description": "The corpus's files cannot be read."},
+        "503": {"model": Refusal, "description": "The corpus's files cannot be read, or no shard server answers."},
     },
     generate_unique_id_function=lambda route: route.name,
 )
@@ -34,7 +35,8 @@ router = APIRouter(
 @router.get("/healthz")
 async def health(backend: AtOnce) -> Status:
     """Tell that the service is up, and which tables it answers from."""
-    return backend.status()
+    # Not in the threads of the other routes, which may all be busy.
+    return await asyncio.to_thread(backend.health)
 
 
 @router.get("/api/search")

@@ -1,7 +1,7 @@
 """The communities and topics of one build, read when they are first asked for."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -28,9 +28,9 @@ from crawlrank.web.answers import Communities, CommunityRef, CommunityView, Neig
 class Subjects:
     """Answers from the `communities` stage as it was built, even while the stages before it are being rebuilt."""
 
-    def __init__(self, corpus: Corpus, shards: Sequence[Shard] = ()) -> None:
+    def __init__(self, corpus: Corpus, shards: Callable[[], Sequence[Shard]] = tuple) -> None:
         """Only `find_topic` needs the index's shards."""
-        self._corpus, self._shards = corpus, list(shards)
+        self._corpus, self._shards = corpus, shards
 
     def communities(self, offset: int, limit: int) -> Communities:
         listed = self._communities[offset : offset + limit]
@@ -42,6 +42,10 @@ class Subjects:
     def named(self, numbers: Iterable[int]) -> list[CommunityRef]:
         """Name those of these communities that exist."""
         return [CommunityRef(**row) for row in map(self._row, numbers) if row]
+
+    def all_named(self) -> tuple[CommunityRef, ...]:
+        rows = self._communities.select(list(CommunityRef.model_fields)).to_pylist()
+        return tuple(CommunityRef(**row) for row in rows)
 
     def community_of(self, page_id: int) -> CommunityRef | None:
         rows = self._corpus.read(COMMUNITY_PAGES, ["community"], pc.field("page_id") == page_id)
@@ -66,7 +70,8 @@ class Subjects:
         return TopicCommunity(**rows[0] | cited, **self._leaders(pages, limit), pages=self._titled(pages[:limit]))
 
     def find_topic(self, description: str, limit: int) -> TopicCommunity:
-        return self._finder.find(description, limit)
+        finder = self._finder
+        return replace(finder, store=replace(finder.store, shards=list(self._shards()))).find(description, limit)
 
     def _row(self, number: int) -> dict[str, Any] | None:
         return self._communities[number - 1 : number].to_pylist()[0] if 0 < number <= len(self._communities) else None
@@ -107,5 +112,4 @@ class Subjects:
         self._corpus.entry("communities")
         settings = self._corpus.built_with()
         stemming = Stemming(settings.terms.english, settings.terms.russian)
-        store = replace(Store.open(self._corpus.parts(TOPIC_STORE), ()), shards=self._shards)
-        return TopicFinder(store, settings.communities.method, stemming)
+        return TopicFinder(Store.open(self._corpus.parts(TOPIC_STORE), ()), settings.communities.method, stemming)

@@ -1,0 +1,46 @@
+"""Several nodes' answers as one."""
+
+from collections.abc import Sequence
+
+from crawlrank.search.answers import Answer, Ranked, Task
+from crawlrank.search.facets import merge_facets
+from crawlrank.search.hits import MAX_SIMILAR
+from crawlrank.search.spelling import merge_spellings
+
+
+def merge_answers(answers: Sequence[Answer], task: Task) -> Answer:
+    """Give the best of all rankings, each page or folded group once.
+
+    One that two nodes hold counts twice in the total, unless both have ranked it.
+    """
+    ranking, total = answers[0].ranking, sum(answer.total for answer in answers)
+    if len(answers) > 1:
+        pages = sorted((page for answer in answers for page in answer.ranking), key=lambda p: (-p.score, p.page_id))
+        groups = _groups(pages, task.fold)
+        total -= len(pages) - len(groups)
+        shown = {group[0].page_id for group in groups[: task.depth]}
+        ranking = tuple(_folded(group, shown) for group in groups[: task.depth])
+    facets = merge_facets([answer.facets for answer in answers if answer.facets]) if task.facets else None
+    return Answer(total, ranking, facets, None if total else merge_spellings([each.spelling for each in answers]))
+
+
+def _groups(pages: Sequence[Ranked], fold: bool) -> list[list[Ranked]]:
+    """Two corpora may put one page in different groups of near-duplicates: it stays in the first."""
+    groups: dict[int, list[Ranked]] = {}
+    homes: dict[int, int] = {}
+    for page in pages:
+        home = homes.setdefault(page.page_id, page.canonical_id if fold else page.page_id)
+        groups.setdefault(home, []).append(page)
+    return list(groups.values())
+
+
+def _folded(group: Sequence[Ranked], shown: set[int]) -> Ranked:
+    """List under a group's best page the others that any node has named, unless they are hits themselves."""
+    hits = [page.hit for page in group if page.hit]
+    if not hits or (len(hits) == 1 and not hits[0].similar):
+        return group[0]
+    named = {page.page_id: page for hit in hits for page in (hit.reference(), *hit.similar)}
+    similar = sorted((page for page in named.values() if page.page_id not in shown), key=lambda page: page.url)
+    unnamed = sum(hit.similar_total - len(hit.similar) for hit in hits)
+    merged = {"similar": tuple(similar[:MAX_SIMILAR]), "similar_total": len(similar) + unnamed}
+    return group[0]._replace(hit=hits[0].model_copy(update=merged))

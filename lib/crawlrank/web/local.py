@@ -1,0 +1,141 @@
+"""A backend that answers from the latest tables of corpora that this process opens."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import TypeVar
+
+from crawlrank.corpus.part import CorpusChangedError
+from crawlrank.corpus.reader import Corpus
+from crawlrank.errors import CrawlrankError
+from crawlrank.report.figures import Overview
+from crawlrank.search.node import Node, map_shards, open_nodes
+from crawlrank.search.request import Request
+from crawlrank.search.results import Results
+from crawlrank.search.searcher import Searcher
+from crawlrank.search.synonyms import read_synonyms
+from crawlrank.search.topics import TopicCommunity
+from crawlrank.settings.search import SearchSettings
+from crawlrank.web.answers import Communities, CommunityRef, CommunityView, Page, Status, Topics
+from crawlrank.web.backend import Backend, UnavailableError, joint_status
+from crawlrank.web.subjects import Subjects
+
+_ATTEMPTS = 4
+
+T = TypeVar("T")
+
+
+class Snapshot:
+    """The tables of one manifest of each corpus."""
+
+    def __init__(self, corpora: Sequence[Corpus], settings: SearchSettings, shards: Sequence[int] | None) -> None:
+        self.files = _files(corpora)
+        self.nodes = open_nodes(corpora, settings, shards)
+        self.searcher = Searcher(self.nodes, read_synonyms(settings.synonyms) if settings.synonyms else ())
+        # Search and topics share one mapping of the index, which on an object store is a copy.
+        held = self.nodes[0].collection.shards
+        self.subjects = Subjects(corpora[0], cache(lambda: map_shards(corpora[0]) if shards else held))
+        self.status = joint_status(list(map(_status, self.nodes)))
+
+    @cached_property
+    def overview(self) -> Overview:
+        from crawlrank.report.measure import measure  # A service that only searches need not load DuckDB.
+
+        return measure(self.nodes[0].corpus)
+
+    def page(self, page_id: int) -> Page | None:
+        if view := self.nodes[0].page(page_id):
+            return Page(**dict(view), community=self.subjects.community_of(view.canonical_id or page_id))
+        others = (node.page(page_id) for node in self.nodes[1:])
+        return next((Page(**dict(view), community=None) for view in others if view), None)
+
+
+class LocalBackend(Backend):
+    """Every answer comes from one snapshot. With `shards`, it searches only those."""
+
+    def __init__(
+        self,
+        locations: Sequence[str],
+        settings: SearchSettings,
+        report: Callable[[str], None],
+        shards: Sequence[int] | None = None,
+    ) -> None:
+        self._locations, self._settings, self._report, self._shards = locations, settings, report, shards
+        self.snapshot = Snapshot(list(map(Corpus.open, locations)), settings, shards)
+        self._opening = threading.Lock()
+        self._trouble = ""
+
+    def status(self) -> Status:
+        return self.snapshot.status
+
+    def overview(self) -> Overview:
+        return self.ask(lambda tables: tables.overview)
+
+    def search(self, request: Request) -> Results:
+        return self.ask(lambda tables: tables.searcher.search(request))
+
+    def page(self, page_id: int) -> Page | None:
+        return self.ask(lambda tables: tables.page(page_id))
+
+    def communities(self, offset: int, limit: int) -> Communities:
+        return self.ask(lambda tables: tables.subjects.communities(offset, limit))
+
+    def named(self, communities: Sequence[int]) -> list[CommunityRef]:
+        return self.ask(lambda tables: tables.subjects.named(communities))
+
+    def community(self, number: int, limit: int) -> CommunityView | None:
+        return self.ask(lambda tables: tables.subjects.community(number, limit))
+
+    def topics(self, offset: int, limit: int) -> Topics:
+        return self.ask(lambda tables: tables.subjects.topics(offset, limit))
+
+    def given_topic(self, topic_id: str, limit: int) -> TopicCommunity | None:
+        return self.ask(lambda tables: tables.subjects.given_topic(topic_id, limit))
+
+    def find_topic(self, description: str, limit: int) -> TopicCommunity:
+        return self.ask(lambda tables: tables.subjects.find_topic(description, limit))
+
+    def refresh(self) -> None:
+        """Move to the tables that are published now. If they cannot be opened, say so once and keep the old ones."""
+        with self._opening:
+            try:
+                corpora = list(map(Corpus.open, self._locations))
+                if _files(corpora) != self.snapshot.files:
+                    self.snapshot = Snapshot(corpora, self._settings, self._shards)
+                    self._report(f"Moved to the tables built at {self.status().built_at:%Y-%m-%d %H:%M:%S} UTC.")
+                self._trouble = ""
+            except Exception as error:  # Whatever is wrong with the new tables, the old index still answers.
+                if str(error) != self._trouble:
+                    self._trouble = str(error)
+                    self._report(f"Still serving the earlier tables: {error}")
+
+    def ask(self, question: Callable[[Snapshot], T]) -> T:
+        """Ask again if a run takes a file away, or a read fails."""
+        for _ in range(_ATTEMPTS):
+            try:
+                return question(self.snapshot)
+            except (CrawlrankError, OSError) as error:
+                if not _is_about_files(error):
+                    raise
+            self.refresh()
+        raise UnavailableError("The corpus's files cannot be read just now: try again in a moment.")
+
+
+def _is_about_files(error: Exception) -> bool:
+    """An object store's failure comes reworded for users, with the original behind it."""
+    return isinstance(error, CorpusChangedError | OSError) or isinstance(error.__context__, OSError)
+
+
+def _files(corpora: Sequence[Corpus]) -> object:
+    """Identify a build. Files' names are never reused, and stay the same as the files move into place."""
+    return [{stage: entry.files for stage, entry in corpus.manifest.stages.items()} for corpus in corpora]
+
+
+def _status(node: Node) -> Status:
+    manifest = node.corpus.manifest
+    return Status(
+        pages=node.profile.census.pages,
+        built_at=max(entry.finished_at for entry in manifest.stages.values()),
+        stages=tuple(manifest.stages),
+        out_of_date=tuple(manifest.out_of_date()),
+    )
