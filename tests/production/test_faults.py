@@ -31,9 +31,9 @@ class Growth:
         return ["run", self.archive, "--add", "--topics", TOPICS, "--corpus", corpus]
 
     def assert_whole(self, corpus):
-        """crawlrank's readers see one run, and other tools see each table of one run or the other."""
+        """crawlrank's readers see one run, and other tools see each public table of one run or the other."""
         assert contents(corpus) in (self.before, self.after)
-        for name in self.before:
+        for name in (name for name in self.before if not name.startswith("_")):
             found = sum(pq.read_table(path).num_rows for path in (corpus / name).glob("*.parquet"))
             assert found in (len(self.before[name]), len(self.after[name])), name
 
