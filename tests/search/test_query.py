@@ -70,3 +70,16 @@ def test_any_text_parses_to_clauses_that_quote_it(pieces):
 def test_a_request_past_a_bound_is_refused_with_the_bound(values, bound):
     with pytest.raises(ValidationError, match=bound):
         Request(**{"query": "a"} | values)
+
+
+@pytest.mark.parametrize(
+    ("text", "warned"),
+    [
+        ("bee OR site:a.example", True),
+        ("bee OR -mite", True),
+        ("site:a.example OR site:b.example", False),
+        ("a OR b", False),
+    ],
+)
+def test_or_that_cannot_join_its_sides_is_reported(text, warned):
+    assert bool(parse_query(text).warnings) == warned

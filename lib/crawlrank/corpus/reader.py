@@ -40,8 +40,9 @@ class Corpus:
         return self.manifest.stages[stage]
 
     def built_with(self) -> Settings:
-        """Give the settings that built each stage, and the defaults for the rest."""
-        return Settings.model_validate({name: entry.settings for name, entry in self.manifest.stages.items()})
+        """Give the settings that built each stage, and the defaults for the rest. Another release's are passed over."""
+        recorded = {name: entry.settings for name, entry in self.manifest.stages.items()}
+        return Settings.model_validate(recorded, extra="ignore")
 
     def parts(self, table: Table | str) -> list[Part]:
         """Give the files of a table or of a `_` folder, in partition order; none if it has not been built."""

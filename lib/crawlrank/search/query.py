@@ -64,7 +64,11 @@ def parse_query(text: str) -> Query:
     items: list[Clause | None] = []
     filters: list[Filter] = []
     warnings: list[str] = []
-    for token in _TOKEN.finditer(" ".join(text.split())):
+    tokens = list(_TOKEN.finditer(" ".join(text.split())))
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token[0] == "OR" and (_kind(before) != _kind(after) or "-" in (before["sign"], after["sign"])):
+            warnings.append("OR joins words and phrases, or filters of one kind; elsewhere it was left out.")
+    for token in tokens:
         field, value = (token["field"] or "").lower(), token["bare"] or token["quoted"]
         if token[0] == "OR":
             items.append(None)
@@ -81,6 +85,10 @@ def parse_query(text: str) -> Query:
     if items and not clauses and not filters:
         return plain_query(text)
     return Query(clauses, tuple(dict.fromkeys(filters)), tuple(dict.fromkeys(warnings)))
+
+
+def _kind(token: re.Match[str]) -> str:
+    return (token["field"] or "title").lower()
 
 
 def _join_options(items: list[Clause | None]) -> Iterator[Clause]:

@@ -15,7 +15,7 @@ MAX_RESPELLED = 8
 """A query with more unknown words than this is not one of typing errors."""
 
 _WORDS_A_SHARD = 100_000
-_FILTER = re.compile(r"(?<!\S)[+-]?(?:(?:site|lang|community|after|before):\S+|title:)", re.IGNORECASE)
+_FILTER = re.compile(r"(?<!\S)[+-]?(?:(?:site|lang|community|after|before):\S*|title:)", re.IGNORECASE)
 
 
 class Respelling(NamedTuple):

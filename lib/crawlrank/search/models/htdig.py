@@ -111,6 +111,12 @@ def _chains(found: list[Ints]) -> tuple[Ints, Ints]:
 
 
 def _windows(found: list[Ints]) -> tuple[Ints, Ints]:
-    """From each occurrence of any word, reach as far as it takes to meet all the others."""
-    starts = np.sort(np.concatenate(found))
+    """From each possible start, reach as far as it takes to meet all the words.
+
+    The shortest window holds the rarest word, so it starts at some word's last occurrence up to one of that.
+    """
+    rarest = min(found, key=len)
+    lasts = [each.take(each.searchsorted(rarest, side="right") - 1, mode="clip") for each in found]
+    starts = np.sort(np.concatenate(lasts))
+    starts = starts[run_starts(starts)]
     return starts, reduce(np.maximum, (_next(each, starts) for each in found))
