@@ -34,7 +34,9 @@ def test_manual_runs_and_leaves_the_session_as_it_was(spark, sample_archive, tmp
     crawlrank.run([], "my-corpus")
     assert Path("my-corpus/manifest.json").read_text() == manifest
     # The JVM takes a relative path from the folder that it was started in.
-    exec(with_spark.replace("crawl.warc.gz", str(sample_archive)).replace("my-corpus", f"{tmp_path}/my-corpus"), names)
+    with_spark = with_spark.replace("crawl.warc.gz", str(sample_archive)).replace("my-corpus", f"{tmp_path}/my-corpus")
+    with pytest.warns(UserWarning, match="had been built with duplicates.threshold"):
+        exec(with_spark, names)
     assert state_of(spark) == before
     assert "image/gif" in capsys.readouterr().out
 

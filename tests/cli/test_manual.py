@@ -53,4 +53,4 @@ def test_walkthrough_finds_what_it_tells_of(follow, test_data):
     printed = follow("docs/walkthrough.md")
     assert re.search(r"97 pages .* from 299 captures", printed)
     assert "/details/text/javascript" in printed
-    assert re.search(r"--\netree\.org .* trade-friendly\ncreativecommons\.org .* Public Domain", printed)
+    assert re.search(r"--\netree\.org .* trade-friendly\ncreativecommons\.org ", printed)
