@@ -27,6 +27,7 @@ _HTML_FRAGMENT = re.compile(
 _DATA_START = re.compile(
     _PROLOGUE + rb"""(?:<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]|(?:\[\s*)?\{\s*"[^"]*"\s*:)""", re.DOTALL
 )
+_ASSET_URL = re.compile(r"\w+://[^/]*/[^?]*\.(?:jpe?g|png|gif|ico|svg|webp|css|js)(?:\?|$)", re.IGNORECASE)
 _OTHER_MARKUP = re.compile(rb"\s*<(?:\?xml|svg)")
 _ASSET_START = re.compile(rb"\s*(?:/\*|[(!]?function\b[\w ]*\(|var \w+ ?=|@charset|@import|[.#]?[\w-]+\s*\{)")
 
@@ -37,14 +38,15 @@ def mime_of(content_type: str | None) -> str | None:
     return found[1] if found else None
 
 
-def content_kind(content_type: str | None, head: bytes) -> ContentKind | None:
+def content_kind(content_type: str | None, head: bytes, url: str = "") -> ContentKind | None:
     """Say how to read a body that starts with `head`, or None if it is no page. `HEAD_BYTES` are enough."""
     mime = mime_of(content_type)
     head = _ascii_view(head[:HEAD_BYTES], content_type or "")
     if _BINARY_SIGNATURE.match(head):
         return None
     if _HTML_START.match(head):
-        return "html"
+        # Servers answer a request for a missing image or script with an HTML notice, under the asset's own label.
+        return None if mime not in _HTML_TYPES and _ASSET_URL.match(url) else "html"
     if _is_binary(head) or _DATA_START.match(head):
         return None
     if mime in _HTML_TYPES:

@@ -94,7 +94,7 @@ def _without_body(record: Record, own: Address) -> Row | None:
 
 
 def _with_body(record: Record, own: Address, rendered: bool, problems: list[tuple[str, str]]) -> Row:
-    kind = "text" if rendered else content_kind(record.content_type, record.body(HEAD_BYTES).data)
+    kind = "text" if rendered else content_kind(record.content_type, record.body(HEAD_BYTES).data, own.url)
     if kind is None:
         return {"holds": Holds.NOT_TEXT}
     extracted = record.record_type == "conversion"
