@@ -12,7 +12,7 @@ class ServeSettings(Section):
     """Where a replay tool shows a capture, such as http://localhost:8080/my-crawl/{timestamp}/{url}."""
     templates: str | None = None
     """A folder whose files replace the service's templates and style sheet of the same names."""
-    shard_timeout: float = Field(3, gt=0, le=600)
+    shard_timeout: float = Field(default=3, gt=0, le=600)
     """How many seconds a front end waits for a shard server's answer to a search."""
 
     @field_validator("replay_url")
