@@ -1,0 +1,42 @@
+"""Reading and writing the benchmarks' own crawls, which hold nothing but HTML pages."""
+
+import io
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from isal import isal_zlib
+from warcio.archiveiterator import ArchiveIterator
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import BufferWARCWriter
+
+_GZIP = 31
+
+
+def pages_of(archive: Path) -> Iterator[tuple[str, bytes]]:
+    with archive.open("rb") as stream:
+        for record in ArchiveIterator(stream):
+            yield record.rec_headers["WARC-Target-URI"], record.content_stream().read()
+
+
+def write_pages(archive: Path, pages: Iterable[tuple[str, bytes]]) -> None:
+    """Write URLs and their bodies, gzipped by record. The file gets its name only when it is whole."""
+    unfinished = archive.with_suffix(".unfinished")
+    with unfinished.open("wb") as stream:
+        for url, body in pages:
+            stream.write(isal_zlib.compress(_record(url, body), level=2, wbits=_GZIP))
+    unfinished.rename(archive)
+
+
+def _record(url: str, body: bytes) -> bytes:
+    writer = BufferWARCWriter(gzip=False)
+    headers = [("Content-Type", "text/html"), ("Content-Length", str(len(body)))]
+    writer.write_record(
+        writer.create_warc_record(
+            url,
+            "response",
+            payload=io.BytesIO(body),
+            http_headers=StatusAndHeaders("200 OK", headers, protocol="HTTP/1.1"),
+            warc_headers_dict={"WARC-Date": "2026-01-01T00:00:00Z"},
+        )
+    )
+    return bytes(writer.get_contents())
