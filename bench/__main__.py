@@ -38,7 +38,10 @@ def _labels(work: Workspace) -> list[str]:
 
 ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
     "pipeline": pipeline.pipeline_rows,
-    "one-file": pipeline.one_file_rows,
+    "ingest": pipeline.ingest_rows,
+    "datatrove": pipeline.datatrove_rows,
+    "tenfold": pipeline.tenfold_rows,
+    "skew": pipeline.skew_rows,
     "ranking": lambda work: ranking.speed_rows(work.docs()),
     "service": lambda work: service.service_rows(work.docs()),
     "duplicates": lambda work: duplicates.duplicate_rows(work.docs()),

@@ -1,11 +1,13 @@
-"""What a run costs: beside the peer, on one large file, and when a corpus grows. The sides take turns."""
+"""What a run costs: beside peers, when a corpus grows, and on large or skewed input. The sides take turns."""
 
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
+from bench import skewed
 from bench.markdown import table
 from bench.processes import Cost, cost_of, crawlrank
 from bench.workspace import Workspace
@@ -13,8 +15,9 @@ from bench.workspace import Workspace
 
 def pipeline_rows(work: Workspace) -> list[str]:
     archives, grown = work.docs_archives, work.path("grown")
-    command = [work.peer / "python", Path(__file__).with_name("peer_word_count.py"), *archives]
-    environment = os.environ | {"PATH": f"{work.peer}{os.pathsep}{os.environ['PATH']}"}
+    python = work.peer("word-count")
+    command = [python, Path(__file__).with_name("peer_word_count.py"), *archives]
+    environment = os.environ | {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}
     seven = work.corpus("seven", *archives[:-1])
     peer, full, added, repeated = [], [], [], []
     for _ in range(work.rounds):
@@ -31,20 +34,54 @@ def pipeline_rows(work: Workspace) -> list[str]:
     ]
 
 
-def one_file_rows(work: Workspace) -> list[str]:
+def ingest_rows(work: Workspace) -> list[str]:
     joined = work.folder / "docs-joined.warc.gz"
     with joined.open("wb") as target:
         for archive in work.docs_archives:
             with archive.open("rb") as source:
                 shutil.copyfileobj(source, target)
-    eight, one = [], []
+    floor, eight, one = [], [], []
     for _ in range(work.rounds):
+        floor.append(cost_of([sys.executable, "-m", "bench.peer_lexbor", *work.docs_archives]))
         eight.append(work.build("ingested", *work.docs_archives, verb="ingest"))
         one.append(work.build("ingested", joined, verb="ingest"))
-    return _compared({"`ingest`, eight files": eight, "`ingest`, joined into one": one})
+    return [
+        *_compared({"unzipping and parsing with lexbor": floor, "`ingest`": eight}),
+        "",
+        *_compared({"`ingest`, eight files": eight, "`ingest`, joined into one": one}),
+    ]
 
 
-def _compared(costs: dict[str, list[Cost]]) -> list[str]:
+def datatrove_rows(work: Workspace) -> list[str]:
+    quarter = work.docs_archives[: len(work.docs_archives) // 4]
+    command = [work.peer("datatrove"), Path(__file__).with_name("peer_datatrove.py"), *quarter]
+    ours, peer = [], []
+    for _ in range(work.rounds):
+        peer.append(cost_of(command))
+        ingest = work.build("quarter", *quarter, verb="ingest")
+        ours.append(ingest.then(crawlrank("duplicates", "--corpus", work.path("quarter"))))
+    return _compared({"`ingest`, then `duplicates`": ours, "datatrove": peer}, "a quarter of the docs crawl")
+
+
+def tenfold_rows(work: Workspace) -> list[str]:
+    once, tenfold = [], []
+    for _ in range(work.rounds):
+        once.append(work.build("docs", *work.docs_archives))
+        tenfold.append(work.build("tenfold", *work.tenfold_archives))
+    return _compared({"docs crawl": once, "ten times that": tenfold}, "`crawlrank run`")
+
+
+def skew_rows(work: Workspace) -> list[str]:
+    costs: dict[str, list[Cost]] = {description: [] for description in skewed.CASES.values()}
+    for case in skewed.CASES:
+        skewed.make_skewed(case, work.folder / "skewed" / case)
+    for _ in range(work.rounds):
+        for case, description in skewed.CASES.items():
+            costs[description].append(work.build("skewed", work.folder / "skewed" / case))
+    return _compared(costs, f"`crawlrank run`, {skewed.PAGES:,} pages")
+
+
+def _compared(costs: dict[str, list[Cost]], subject: str = "docs crawl") -> list[str]:
     """Give median times, their ratios to the first, and the largest peak."""
     seconds = {name: median(cost.seconds for cost in runs) for name, runs in costs.items()}
     first = next(iter(seconds.values()))
@@ -58,4 +95,4 @@ def _compared(costs: dict[str, list[Cost]]) -> list[str]:
         )
         for name, runs in costs.items()
     ]
-    return table(("docs crawl", "time", "ratio", "peak memory", "each run, in s"), rows)
+    return table((subject, "time", "ratio", "peak memory", "each run, in s"), rows)

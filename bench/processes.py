@@ -19,6 +19,9 @@ class Cost:
     peak_bytes: int
     """The largest sum of resident memory. Pages that processes share count once for each."""
 
+    def then(self, other: "Cost") -> "Cost":
+        return Cost(self.seconds + other.seconds, max(self.peak_bytes, other.peak_bytes))
+
 
 def cost_of(command: Sequence[object], environment: Mapping[str, str] | None = None) -> Cost:
     with tempfile.TemporaryFile("w+") as log:

@@ -1,4 +1,4 @@
-"""The benchmarks' inputs. Crawls and the peer are kept between runs, and corpora are built anew in each."""
+"""The benchmarks' inputs. Crawls and peers are kept between runs, and corpora are built anew in each."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bench.docs_crawl import FILES, make_docs_crawl
 from bench.processes import Cost, crawlrank
+from bench.tenfold import COPIES, make_tenfold
 
 
 @dataclass
@@ -26,14 +27,20 @@ class Workspace:
         return sorted(crawl.glob("*.warc.gz"))
 
     @cached_property
-    def peer(self) -> Path:
-        """The `bin` folder of the peer's own environment."""
-        environment = self.folder / "peer"
+    def tenfold_archives(self) -> list[Path]:
+        crawl = self.folder / "tenfold-crawl"
+        if len(list(crawl.glob("*.warc.gz"))) < COPIES * FILES:
+            make_tenfold(self.docs_archives, crawl)
+        return sorted(crawl.glob("*.warc.gz"))
+
+    def peer(self, name: str) -> Path:
+        """Give the Python of a peer's own environment, which has what `peer-NAME.txt` lists."""
+        environment = self.folder / "peers" / name
         if not environment.exists():
             subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        pins = Path(__file__).with_name("peer-requirements.txt")
+        pins = Path(__file__).with_name(f"peer-{name}.txt")
         subprocess.run([environment / "bin/python", "-m", "pip", "install", "-qr", pins], check=True)
-        return environment / "bin"
+        return environment / "bin/python"
 
     @property
     def collections(self) -> Path:
@@ -56,6 +63,9 @@ class Workspace:
 
     def docs(self) -> Path:
         return self.corpus("docs", *self.docs_archives)
+
+    def tenfold(self) -> Path:
+        return self.corpus("tenfold", *self.tenfold_archives)
 
     def judged(self, name: str) -> Path:
         return self.corpus(name, *(self.collections / name).glob("*.warc.gz"))
