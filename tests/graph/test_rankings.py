@@ -1,6 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 from scipy.stats import zipf
 
@@ -32,6 +33,15 @@ def test_weighted_hits_gives_the_first_singular_vectors(graph):
     found = hits(csr_array(weights))
     assert found.authority == pytest.approx(abs(authorities[0]), abs=1e-6)
     assert found.hub == pytest.approx(abs(hubs[:, 0]), abs=1e-6)
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_hits_converges_where_a_group_is_almost_as_strong_as_the_strongest(graph, copies):
+    group = nx.to_numpy_array(graph)
+    strongest = abs(np.linalg.svd(group)[2][0])
+    found = hits(csr_array(block_diag(0.9999 * group, *[group] * copies)))
+    assert found.progress.converged
+    assert found.authority == pytest.approx([0] * 60 + [*strongest / copies**0.5] * copies, abs=1e-4)
 
 
 def test_pagerank_agrees_with_networkx(graph):

@@ -1,5 +1,6 @@
 """Hubs and authorities (Kleinberg, 1999)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,13 @@ from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats
 from crawlrank.graph.convergence import DEFAULT_STOPPING, Progress, Stopping
+
+PLAIN_ROUNDS = 100
+"""Scores that take longer are swinging slowly between groups that are almost equally strong."""
+
+_LEAP_EVERY = 20
+_LEAP_STEPS = 16
+_NOTHING_NEW = 1e-10
 
 
 @dataclass(frozen=True)
@@ -30,10 +38,30 @@ def hits(links: csr_array, hub_links: csr_array | None = None, stopping: Stoppin
     hub: Floats = np.ones(links.shape[0])
     progress = Progress(stopping)
     while not progress.finished:
+        if progress.rounds >= PLAIN_ROUNDS and progress.rounds % _LEAP_EVERY == 0:
+            hub = outgoing @ _leap(lambda scores: incoming @ (outgoing @ scores), authority)
         former, authority = authority, _unit(incoming @ hub)
         hub = _unit(outgoing @ authority)
         progress = progress.after(_length(authority - former))
     return Hits(authority, hub, progress)
+
+
+def _leap(one_round: Callable[[Floats], Floats], start: Floats) -> Floats:
+    """Estimate from a few rounds where endless ones would lead (Arnoldi, 1951)."""
+    basis, shares = [start], np.zeros((_LEAP_STEPS + 1, _LEAP_STEPS))
+    for step in range(_LEAP_STEPS):
+        new = one_round(basis[step])
+        for row, known in enumerate(basis):
+            shares[row, step] = (known * new).sum()
+            new -= shares[row, step] * known
+        shares[step + 1, step] = _length(new)
+        if shares[step + 1, step] <= _NOTHING_NEW * shares[0, 0]:
+            break
+        basis.append(_unit(new))
+    strengths, mixes = np.linalg.eig(shares[: step + 1, : step + 1])
+    mix = mixes[:, strengths.real.argmax()].real
+    estimate: Floats = np.abs(sum(share * known for share, known in zip(mix, basis, strict=False)))
+    return estimate
 
 
 def _length(scores: Floats) -> float:
