@@ -90,3 +90,37 @@ def test_failed_query_is_exit_2_and_leaves_the_former_file(sql, tmp_path, query,
 def test_last_of_several_statements_answers(sql):
     assert sql("create table t as select 7 as n; from t", "--format", "csv")[:2] == (0, "n\n7\n")
     assert sql("create table t (n int)")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [
+        ("-12345678901234567.891::decimal(30, 3)", "-12345678901234567.891"),
+        ("0.00000001::decimal(9, 8)", "0.00000001"),
+        ("'-inf'::double", "-inf"),
+        ("123456789012345678901234567890123456789012::bignum", "123456789012345678901234567890123456789012"),
+        ("'101'::bit", "101"),
+        ("time '24:00:00'", "24:00:00"),
+        ("timetz '01:00:00+02'", "01:00:00+02"),
+        ("'2020-01-01 00:00:00.123456789'::timestamp_ns", "2020-01-01 00:00:00.123456789"),
+        ("[{'a': map {1: '101'::bit}}]", '[{"a": [[1, "101"]]}]'),
+        ("('101'::bit, 2)", "(101, 2)"),
+    ],
+)
+def test_csv_keeps_the_value_of_any_type(sql, value, cell):
+    query = f'select {value} as "a.b", 1 as "a.b"'
+    assert list(csv.reader(io.StringIO(sql(query, "--format", "csv")[1]))) == [["a.b", "a.b"], [cell, "1"]]
+    assert [sql(query, "--format", other)[0] for other in ("table", "json")] == [0, 0]
+
+
+def test_parquet_has_as_text_what_it_cannot_hold(sql, tmp_path):
+    query = "select interval 2 day as i, [interval 1 hour] as l, union_value(a := 7) as u, time '24:00:00' as t, 1 as n"
+    assert sql(query, "--out", tmp_path / "a.parquet")[0] == 0
+    written = pq.read_table(tmp_path / "a.parquet")
+    assert written.drop_columns("t").to_pylist() == [{"i": "2 days", "l": ["01:00:00"], "u": "7", "n": 1}]
+    assert written["t"].cast("int64").to_pylist() == [24 * 3600 * 10**6]
+
+
+def test_explain_keeps_its_lines(sql):
+    plan = json.loads(sql("explain select count(*) from pages", "--format", "json")[1])[0]["explain_value"]
+    assert sql("explain select count(*) from pages")[1].splitlines() == plan.splitlines()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import duckdb
 import pyarrow as pa
 
+from crawlrank.analysis.casts import with_text_for
 from crawlrank.corpus.part import CorpusChangedError, Part
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.stages import STAGES
@@ -26,14 +27,18 @@ _SETUP = "set TimeZone = 'UTC'; set enable_progress_bar = false; set python_enab
 class Database:
     connection: duckdb.DuckDBPyConnection
 
-    def stream(self, query: str, parameters: Sequence[object] = ()) -> pa.RecordBatchReader:
-        """Run statements, and give the rows of the last as they come."""
+    def stream(
+        self, query: str, parameters: Sequence[object] = (), as_text: frozenset[str] = frozenset()
+    ) -> pa.RecordBatchReader:
+        """Run statements, and give the rows of the last as they come, with the types in `as_text` cast to text."""
         if re.search(r"[\ud800-\udfff]", query):
             raise CrawlrankError("The query is not valid text: set the terminal's encoding to UTF-8.")
         if not self.connection.extract_statements(query):
             raise CrawlrankError("The query is empty: try `select url, title from pages`.")
         result: duckdb.DuckDBPyRelation | None = self.connection.sql(query, params=parameters or None)
-        return pa.table({}).to_reader() if result is None else result.to_arrow_reader(_BATCH_ROWS)
+        return (
+            pa.table({}).to_reader() if result is None else with_text_for(as_text, result).to_arrow_reader(_BATCH_ROWS)
+        )
 
     def table(self, query: str, parameters: Sequence[object] = ()) -> pa.Table:
         return self.stream(query, parameters).read_all()

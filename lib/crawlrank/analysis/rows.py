@@ -23,7 +23,7 @@ _ROW_GROUP_BYTES = 64 << 20
 
 
 def plain_rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
-    """Give each row as values that JSON can hold."""
+    """Give each row as numbers, text, lists and dictionaries."""
     for batch in batches:
         try:
             yield from zip(*(map(_plain, column.to_pylist()) for column in batch.columns), strict=True)
@@ -33,7 +33,14 @@ def plain_rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
 
 def as_text(value: Any) -> str:
     """Write a plain value for one cell."""
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    match value:
+        case None:
+            return ""
+        case str() | float():
+            return str(value)
+        case Decimal():
+            return format(value, "f")
+    return json.dumps(value, ensure_ascii=False, default=as_text)
 
 
 def write_csv(batches: pa.RecordBatchReader, file: BinaryIO) -> None:
@@ -84,28 +91,28 @@ WRITERS: dict[str, Callable[[pa.RecordBatchReader, BinaryIO], None]] = {
 def _objects(batches: pa.RecordBatchReader) -> Iterator[bytes]:
     names = _distinct(batches.schema.names)
     for row in plain_rows(batches):
-        text = json.dumps(_with_safe_ids(dict(zip(names, row, strict=True))), ensure_ascii=False)
+        text = json.dumps(_for_json(dict(zip(names, row, strict=True))), ensure_ascii=False)
         # Some readers end a line at these, and terminals obey them.
         yield re.sub(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda c: f"\\u{ord(c[0]):04x}", text).encode()
 
 
-def _with_safe_ids(value: Any, name: str = "") -> Any:
-    """Make strings of ids, and of any other integer that JavaScript would round."""
+def _for_json(value: Any, name: str = "") -> Any:
+    """Make strings of ids, and of any other integer that JavaScript would round. JSON has no infinity and no NaN."""
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
     if isinstance(value, dict):
-        return {key: _with_safe_ids(each, key) for key, each in value.items()}
+        return {key: _for_json(each, key) for key, each in value.items()}
     if isinstance(value, list):
-        return [_with_safe_ids(each, name) for each in value]
+        return [_for_json(each, name) for each in value]
     return str(value) if type(value) is int and (name.endswith("_id") or abs(value) > _EXACT_IN_JAVASCRIPT) else value
 
 
 def _plain(value: Any) -> Any:
     match value:
-        case None | str() | int():
+        case None | str() | int() | float():
             return value
-        case float():
-            return value if math.isfinite(value) else None
         case Decimal():
-            return int(value) if value.as_tuple().exponent == 0 else float(value)
+            return int(value) if value.as_tuple().exponent == 0 else value
         case date() | time():
             return value.isoformat().replace("+00:00", "Z")
         case pa.MonthDayNano():

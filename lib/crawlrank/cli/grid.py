@@ -14,6 +14,8 @@ from crawlrank.cli.console import counted, harmless
 
 MAX_ROWS = 1_000
 
+_PLAN_COLUMNS = ["explain_key", "explain_value"]
+"""What EXPLAIN gives: a drawing of several lines."""
 _GAP = "  "
 _NARROWEST = 12
 _WIDEST_PADDING = 120
@@ -22,6 +24,9 @@ _TIME = re.compile(r"(\d{4}-\d\d-\d\d)T([\d:]{8})[.\d]*Z")
 
 def grid_lines(batches: pa.RecordBatchReader, on_screen: bool) -> Iterator[str]:
     """On a screen, cut the table to its width and to `MAX_ROWS`. Elsewhere nothing is left out."""
+    if batches.schema.names == _PLAN_COLUMNS:
+        yield from (harmless(line) for _, plan in plain_rows(batches) for line in as_text(plan).splitlines())
+        return
     plain = list(islice(plain_rows(batches), MAX_ROWS + 1 if on_screen else None))
     shown = plain[:MAX_ROWS] if on_screen else plain
     fields = list(batches.schema)

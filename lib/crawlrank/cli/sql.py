@@ -34,6 +34,7 @@ def sql(
 
     Example: crawlrank sql "select host, count(*) from pages group by host" --corpus my-corpus
     """
+    from crawlrank.analysis.casts import NOT_IN_PARQUET, NOT_IN_PYTHON
     from crawlrank.analysis.database import built_tables, database
     from crawlrank.analysis.rows import WRITERS
     from crawlrank.cli.grid import grid_lines
@@ -51,7 +52,7 @@ def sql(
             ]
             batches = tables.stream(_CATALOGUE, [list(column) for column in zip(*rows, strict=True)])
         else:
-            batches = tables.stream(query)
+            batches = tables.stream(query, as_text=NOT_IN_PARQUET if chosen == "parquet" else NOT_IN_PYTHON)
         if chosen == "table":
             file.writelines(f"{line}\n".encode() for line in grid_lines(batches, not out and sys.stdout.isatty()))
         else:
