@@ -51,11 +51,20 @@ print(corpus.search("lang:ru").total, len(corpus.sql("from pages")), "pyspark" i
     assert subprocess.check_output([sys.executable, "-c", code, str(sample_corpus.root)], text=True) == "6 50 False\n"
 
 
+def test_open_corpus_takes_only_the_settings_that_it_uses(sample_corpus):
+    root = str(sample_corpus.root)
+    with pytest.raises(crawlrank.CrawlrankError, match=r"duplicates\.threshold has no effect"):
+        crawlrank.open_corpus(root, settings={"duplicates.threshold": 0.9})
+    usual, flat = (crawlrank.open_corpus(root, settings=each).search("bees") for each in ({}, {"search.bm25f.k1": 9}))
+    assert flat.hits[0].score < usual.hits[0].score
+
+
 @pytest.mark.parametrize(
     ("mistake", "cause"),
     [
         (lambda corpus: corpus.table("page"), "choose from captures"),
         (lambda corpus: corpus.table("pages", ["titel"]), "no column titel"),
+        (lambda corpus: corpus.table("pages", []), "No column of pages"),
         (lambda corpus: corpus.sql("from nowhere"), "nowhere"),
         (lambda corpus: corpus.search("bees", limit=0), "limit"),
         (lambda corpus: corpus.topic(""), "empty"),

@@ -28,12 +28,16 @@ from crawlrank.topics.topic_file import read_topics
 
 Location = str | os.PathLike[str]
 
+_SEARCH = "search."
+
 
 class Corpus:
     """A corpus as it was when `open_corpus` or `run` gave it. It needs neither Spark nor Java."""
 
     def __init__(self, location: Location, settings: Mapping[str, object] | None = None) -> None:
         self._settings = settings_from(settings or {})
+        if unused := [key for key in settings or () if not key.startswith(_SEARCH)]:
+            raise CrawlrankError(f"{unused[0]} has no effect on an open corpus, which takes only `search.` settings.")
         self._stored = reader.Corpus.open(os.fspath(location))
         if stale := self._stored.manifest.out_of_date():
             warnings.warn(f"Out of date in {self._stored.root}: {', '.join(stale)}.", stacklevel=3)
@@ -47,6 +51,8 @@ class Corpus:
             raise CrawlrankError(f"There is no table {name}: choose from {', '.join(TABLES)}.")
         known = TABLES[name].schema.names
         wanted = [columns] if isinstance(columns, str) else columns
+        if wanted is not None and not wanted:
+            raise CrawlrankError(f"No column of {name} was asked for: name some, or leave `columns` out for all.")
         if unknown := [column for column in wanted or () if column not in known]:
             raise CrawlrankError(f"{name} has no column {unknown[0]}: choose from {', '.join(known)}.")
         self._stored.entry(STAGE_OF[name])
@@ -88,7 +94,7 @@ class Corpus:
 
 
 def open_corpus(corpus: Location, *, settings: Mapping[str, object] | None = None) -> Corpus:
-    """Open a corpus in a folder or at an `s3://` address. `settings` are by dotted key, and apply to search."""
+    """Open a corpus in a folder or at an `s3://` address. `settings` are those of search, by dotted key."""
     return Corpus(corpus, settings)
 
 
@@ -123,4 +129,4 @@ def run(
     for stage in finished.built:
         for warning in finished.corpus.entry(stage).warnings:
             warnings.warn(warning, stacklevel=2)
-    return Corpus(corpus, settings)
+    return Corpus(corpus, {key: value for key, value in (settings or {}).items() if key.startswith(_SEARCH)})

@@ -37,7 +37,10 @@ def test_topic_that_matches_nothing_says_so(topic):
     assert "No page is about 'zeppelin'" in err
 
 
-@pytest.mark.parametrize(("arguments", "cause"), [([" "], "topic is empty"), (["bees", "--limit", "0"], "from 1 to")])
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [([" "], "topic is empty"), (["bees\udcff"], "not valid text"), (["bees", "--limit", "0"], "from 1 to")],
+)
 def test_bad_arguments_are_refused(topic, arguments, cause):
     code, _, err = topic(*arguments)
     assert code == 2

@@ -199,3 +199,23 @@ def test_copies_on_other_servers_are_folded_and_listed(tmp_path):
         results = front.search(Request(query="oak"))
         assert [(hit.page_id, [page.page_id for page in hit.similar]) for hit in results.hits] == [(0, [1]), (2, [])]
         assert [page.url for page in front.page(0).duplicates] == ["https://a.example/1"]
+
+
+def test_a_deep_page_is_ranked_first_and_then_given_its_snippets(tmp_path):
+    corpus = build_corpus(tmp_path, forest(300), shard_of=lambda page: page % 2)
+    request = Request(query="oak the", idf="smoothed", offset=210)
+    with shard_server(corpus, [0]) as even, shard_server(corpus, [1]) as odd, front_end([even, odd]) as front:
+        results = front.search(request)
+        assert front.search(request.model_copy(update={"offset": 900})).hits == ()
+    assert results.hits == open_searcher(corpus, SearchSettings()).search(request).hits
+    assert (len(results.hits), results.round_trips) == (10, 2)
+
+
+def test_a_second_corpus_does_not_lend_its_communities_while_the_first_is_away(tmp_path):
+    a, b = (build_corpus(tmp_path / str(n), [{"page_id": n, "text": "oak"}], community={n: 1}) for n in (0, 1))
+    with shard_server(b) as second, ExitStack() as stack:
+        with shard_server(a) as first:
+            client = stack.enter_context(browsing(stack.enter_context(front_end([first, second]))))
+        assert client.get("/healthz").json()["missing"]
+        assert [api(client, "search", q=query)["total"] for query in ("oak", "oak community:1")] == [1, 0]
+        assert client.get("/api/communities").status_code == 503

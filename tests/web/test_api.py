@@ -31,14 +31,19 @@ def rows(corpus, table, rest):
         ("&match=all&idf=smoothed&expand=true&explain", "--match all --idf smoothed --expand --explain"),
         ("&fold=false", "--no-fold"),
         ("&no-fold", "--no-fold"),
-        ("&no_fold=1", "--no-fold"),
-        ("&no_fold=false", ""),
+        ("&no-fold=false", ""),
     ],
 )
 def test_search_answers_as_the_command_does(sample, sample_corpus, capsys, parameters, flags):
     expected = printed(capsys, "search", "varroa mites", "--corpus", str(sample_corpus.root), *flags.split())
     assert expected["hits"]
     assert api(sample, f"search?q=varroa+mites{parameters}") == expected
+
+
+def test_a_misspelled_switch_is_named_and_not_obeyed(sample):
+    answer = api(sample, "search?q=varroa+mites&no_fold=1")
+    assert "no_fold" in answer["warnings"][0]
+    assert answer["hits"] == api(sample, "search?q=varroa+mites")["hits"]
 
 
 def test_a_topic_answers_as_the_command_does_and_as_the_stage_did(sample, sample_corpus, capsys):

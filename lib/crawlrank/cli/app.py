@@ -17,6 +17,7 @@ from crawlrank.cli.shard_server import shard_server
 from crawlrank.cli.sql import sql
 from crawlrank.cli.status import status
 from crawlrank.cli.topic import topic
+from crawlrank.cli.verb import Verb
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -64,4 +65,4 @@ for verb in (
     pending,
     pack,
 ):
-    app.command(short_help=(verb.__doc__ or "").partition("\n")[0])(verb)
+    app.command(cls=Verb, short_help=(verb.__doc__ or "").partition("\n")[0])(verb)

@@ -39,9 +39,10 @@ _REFUSALS: dict[type[Exception], tuple[int, str | None]] = {
 
 def create_shard_app(server: ShardServer, token: str | None) -> ASGIApp:
     calls = Counter[str]()
-    # Questions scan tables. With threads of their own, they never keep a search waiting.
-    searching, scanning = CapacityLimiter(THREADS), CapacityLimiter(SCANS)
-    scans = {question.__name__ for question in QUESTIONS}
+    # Each kind of call has its own threads: scans keep no search waiting, and a busy server is not taken for dead.
+    searching = CapacityLimiter(THREADS)
+    threads = dict.fromkeys((question.__name__ for question in QUESTIONS), CapacityLimiter(SCANS))
+    threads |= dict.fromkeys(("describe", "table"), CapacityLimiter(THREADS))
 
     async def respond(request: Request) -> Response:
         if not admits(token, request.headers.get("authorization", "")):
@@ -52,7 +53,7 @@ def create_shard_app(server: ShardServer, token: str | None) -> ASGIApp:
         if request.method != "POST" or name not in server.handlers:
             return _refusal(404, "This is a shard server: search it through `crawlrank serve --shard-server URL`.")
         calls[name] += 1
-        return await _handled(server.handlers[name], request, scanning if name in scans else searching)
+        return await _handled(server.handlers[name], request, threads.get(name, searching))
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":

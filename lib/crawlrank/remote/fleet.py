@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crawlrank.errors import CrawlrankError
@@ -28,6 +28,8 @@ class Lineup:
     client: Client
     timeout: float
     synonyms: Synonyms
+    lead: tuple[str, Description]
+    """The first server that has ever taken part. Its corpus stays the first while it is away."""
 
     @cached_property
     def table(self) -> tuple[Table, str]:
@@ -36,7 +38,7 @@ class Lineup:
 
     @cached_property
     def searcher(self) -> Searcher:
-        return Searcher(self.nodes(), self.synonyms, default_idf="smoothed")
+        return Searcher(self.nodes(), self.synonyms, "smoothed", self.first.profile)
 
     @cached_property
     def communities(self) -> dict[int, CommunityRef]:
@@ -44,7 +46,7 @@ class Lineup:
 
     @property
     def first(self) -> Description:
-        return next(iter(self.roster.members.values()))
+        return self.lead[1]
 
     def nodes(self) -> list[RemoteNode]:
         members = self.roster.members.items()
@@ -68,14 +70,15 @@ class Fleet:
         self._changing = threading.Lock()
         self._suspects: set[str] = set()
         self._found = self._first_descriptions()
-        self.lineup = Lineup(Roster.of(self._found), client, timeout, synonyms)
-        self.absent = self.lineup.roster.absent
+        roster = Roster.of(self._found)
+        self.absent = roster.absent
         """The servers that are left out. When all are, `lineup` stays the last that had any."""
         for server, why in self.absent.items():
-            if isinstance(why, MismatchError) or not self.lineup.roster.members:
+            if isinstance(why, MismatchError) or not roster.members:
                 raise CrawlrankError(f"The shard server {server} {why}.")
-        for sentence in self.lineup.roster.missing({}):
+        for sentence in roster.missing({}):
             report(f"{sentence} Results are partial.")
+        self.lineup = Lineup(roster, client, timeout, synonyms, next(iter(roster.members.items())))
         self._send_table(self.lineup)
 
     def suspect(self, servers: Iterable[str]) -> None:
@@ -131,7 +134,8 @@ class Fleet:
             if server in self.absent or each != old.roster.members[server]:
                 self._report(f"{server} {'is back' if server in self.absent else 'has a new build'}.")
         if roster.members and (roster.members, roster.missing({})) != (old.roster.members, old.roster.missing({})):
-            new = Lineup(roster, old.client, old.timeout, old.synonyms)
+            lead = min(next(iter(roster.members.items())), old.lead, key=lambda each: self._servers.index(each[0]))
+            new = replace(old, roster=roster, lead=lead)
             self._send_table(new)
             self.lineup = new
         self.absent = roster.absent

@@ -130,7 +130,7 @@ class FrontEnd(Backend):
                     return self._ask(server, question, *arguments)
                 except NoAnswerError as error:
                     failures[server] = str(error)
-        raise _unavailable(failures)
+        raise _unavailable(failures or {lineup.lead[0]: "has the first corpus, and is left out"})
 
     def _ask(self, server: str, question: Callable[..., T], *arguments: Any) -> T:
         lineup, (given, result) = self._fleet.lineup, forms_of(question)

@@ -22,6 +22,8 @@ class Task:
     """What to give of each page besides its URL and score."""
     skip: int = 0
     """So many of the best pages will not be shown, and need no detail."""
+    shown: frozenset[int] | None = None
+    """If given, only the pages with these canonical ids need detail."""
     fold: bool = False
     neighbours: bool = False
     leaders: tuple[tuple[int, float], ...] | None = None

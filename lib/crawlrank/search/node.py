@@ -82,10 +82,10 @@ class Node:
             found = (usages(*collection.home(page)) for page in pages[:FEEDBACK_PAGES].tolist())
             ranking[:FEEDBACK_PAGES] = [page._replace(usages=each) for page, each in zip(ranking, found, strict=False)]
         elif task.detail == "hits":
-            hits = self._hits(task, reader, scoring, matching, pages[task.skip :], scores[task.skip :])
-            ranking[task.skip :] = [
-                page._replace(hit=hit) for page, hit in zip(ranking[task.skip :], hits, strict=True)
-            ]
+            rows = [r for r in range(task.skip, len(pages)) if task.shown is None or canonical_ids[r] in task.shown]
+            hits = self._hits(task, reader, scoring, matching, pages[rows], scores[rows])
+            for row, hit in zip(rows, hits, strict=True):
+                ranking[row] = ranking[row]._replace(hit=hit)
         facets = count_facets(self._signals, matching, order.groups) if task.facets else None
         spelling = self._spelling(task.plan, *task.typed, allowed) if task.typed and not len(matching) else None
         return Answer(order.count(matching), tuple(ranking), facets, spelling)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from crawlrank.corpus.reader import Corpus
 from crawlrank.idf.merged import MergedSummaries
-from crawlrank.search.answers import Answer, Ranked, Respondent, Task
+from crawlrank.search.answers import Answer, Profile, Ranked, Respondent, Task
 from crawlrank.search.feedback import FEEDBACK_PAGES, expanded
 from crawlrank.search.merging import merge_answers
 from crawlrank.search.node import Node, open_nodes
@@ -22,14 +22,24 @@ from crawlrank.search.statistics import Census, Gathered, Smoothed, Statistics
 from crawlrank.search.synonyms import Synonyms, read_synonyms
 from crawlrank.settings.search import SearchSettings
 
+_MAX_UNSEEN_HITS = 200
+"""Up to this offset, each node makes the snippets that will be skipped, which saves a round trip."""
+
 
 class Searcher:
     """Answers from one snapshot of its nodes, which are stemmed alike, for any number of threads."""
 
-    def __init__(self, nodes: Sequence[Respondent], synonyms: Synonyms = (), default_idf: Idf = "exact") -> None:
-        self._nodes, self._first, self._default_idf = tuple(nodes), nodes[0].profile, default_idf
+    def __init__(
+        self,
+        nodes: Sequence[Respondent],
+        synonyms: Synonyms = (),
+        default_idf: Idf = "exact",
+        first: Profile | None = None,
+    ) -> None:
+        """Communities are those of the `first` corpus: by default, the first node's."""
+        self._nodes, self._first, self._default_idf = tuple(nodes), first or nodes[0].profile, default_idf
         self.census = Census.total([node.profile.census for node in nodes])
-        self._planner = Planner(self._first.stemming, self.census.languages, synonyms)
+        self._planner = Planner(nodes[0].profile.stemming, self.census.languages, synonyms)
 
     def search(self, request: Request, rounds: Rounds | None = None) -> Results:
         rounds, idf = rounds or Rounds(self._nodes), request.idf or self._default_idf
@@ -37,8 +47,11 @@ class Searcher:
         task, statistics = self._prepare(plan, request, rounds)
         # Of several nodes, any one's best page may be the first that is shown.
         skip = request.offset if len(self._nodes) == 1 else 0
-        wanted = {"explain": request.explain, "facets": request.facets}
-        task = replace(task, detail="hits", skip=skip, typed=(request.query, request.match), **wanted)
+        if request.offset - skip > _MAX_UNSEEN_HITS:
+            shown = self._ask(task, statistics, rounds).ranking[request.offset :]
+            task = replace(task, shown=frozenset(page.canonical_id for page in shown))
+        typed = (request.query, request.match)
+        task = replace(task, detail="hits", skip=skip, typed=typed, explain=request.explain, facets=request.facets)
         answer = self._ask(task, statistics, rounds)
         better = answer.spelling and answer.spelling.words()
         return Results(

@@ -1,5 +1,6 @@
 """A topic's community, worked out on the spot from a finished corpus."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -80,6 +81,8 @@ class TopicFinder:
 
     def find(self, description: str, limit: int = 10) -> TopicCommunity:
         """Take words and example URLs, and give lists of at most `limit` entries."""
+        if re.search(r"[\ud800-\udfff]", description):
+            raise CrawlrankError("The topic is not valid text: set the terminal's encoding to UTF-8.")
         topic = parse_topic(description)
         if not topic.id:
             raise CrawlrankError("The topic is empty: give a few words, or the URL of an example page.")

@@ -43,7 +43,8 @@ def build(context: Context) -> Built:
 
     parts = [part for its_parts in written for part in its_parts]
     terms, phrases = (sum(part.rows for part in parts if part.folder == table.name) for table in (IDF, COLLOCATIONS))
-    return Built(parts, {"terms": terms, "collocations": phrases}, [f"{terms:,} terms and {phrases:,} set phrases"])
+    note = f"{terms:,} term{'' if terms == 1 else 's'} and {phrases:,} set phrase{'' if phrases == 1 else 's'}"
+    return Built(parts, {"terms": terms, "collocations": phrases}, [note])
 
 
 def _send_statistics(

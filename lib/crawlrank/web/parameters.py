@@ -9,7 +9,6 @@ from crawlrank.search.request import MAX_LIMIT, MAX_QUERY_LENGTH, Request
 
 MAX_LIST_OFFSET = 1_000_000_000
 
-_NO_FOLD = ("no-fold", "no_fold")
 _BOUNDS = {
     "string_too_long": "is longer than {max_length:,} characters: shorten it",
     "less_than_equal": "must be at most {le:,}",
@@ -34,16 +33,16 @@ class SearchParameters(Request):
     def _spelled_as_flags(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """Take a switch with no value for true, and `no-fold` for the opposite of `fold`."""
         values = dict(given)
-        for switch in ("expand", "explain", "facets", "fold", *_NO_FOLD):
+        for switch in ("expand", "explain", "facets", "fold", "no-fold"):
             if values.get(switch) == "":
                 values[switch] = True
-        for switch in values.keys() & _NO_FOLD:
-            values["fold"] = not _NoFold.model_validate({"no-fold": values[switch]}).on
+        if "no-fold" in values:
+            values["fold"] = not _NoFold.model_validate(values).on
         return values
 
     @classmethod
     def knows(cls, name: str) -> bool:
-        return name == "q" or name in _NO_FOLD or (name in cls.model_fields and name != "query")
+        return name in ("q", "no-fold") or (name in cls.model_fields and name != "query")
 
 
 class _NoFold(BaseModel):

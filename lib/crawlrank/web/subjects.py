@@ -74,7 +74,9 @@ class Subjects:
         return replace(finder, store=replace(finder.store, shards=list(self._shards()))).find(description, limit)
 
     def _row(self, number: int) -> dict[str, Any] | None:
-        return self._communities[number - 1 : number].to_pylist()[0] if 0 < number <= len(self._communities) else None
+        """A number may be unused: the pages of a merged node can all leave its community."""
+        row = self._rows.get(number)
+        return None if row is None else self._communities[row : row + 1].to_pylist()[0]
 
     def _leaders(self, pages: pa.Table, limit: int) -> dict[str, Any]:
         return {
@@ -101,6 +103,10 @@ class Subjects:
     @cached_property
     def _communities(self) -> pa.Table:
         return self._corpus.read(COMMUNITIES).sort_by("community")
+
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        return {number: row for row, number in enumerate(self._communities["community"].to_pylist())}
 
     @cached_property
     def _links(self) -> pa.Table:
