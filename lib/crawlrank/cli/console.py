@@ -18,7 +18,8 @@ def show(text: str = "") -> None:
 
 def say(text: str) -> None:
     """Write progress, a warning or an error to standard error."""
-    print(harmless(text), file=sys.stderr, flush=True)
+    # One write, so that stages which run at once do not share a line.
+    print(f"{harmless(text)}\n", end="", file=sys.stderr, flush=True)
 
 
 def size(count: float) -> str:
