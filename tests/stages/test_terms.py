@@ -62,8 +62,9 @@ def test_pages_from_several_senders_reach_the_builder_in_order_and_in_bounded_ba
     monkeypatch.setattr(terms, "BATCH_BYTES", 5_000)
     sent = [page_batch([{"page_id": i, "text": "x" * 1000} for i in range(first, 20, 3)]) for first in (-9, -11, -10)]
     messages = [message for pages in sent for message in terms._PAGES.send(pages, 0)]
+    inbox = Inbox(0, [(0, message.stream, block) for message in messages for _, block in message.blocks()])
 
-    batches = list(terms._in_order(Inbox(0, [(0, message.stream, message.block) for message in messages])))
+    batches = list(terms._in_order(inbox))
 
     assert [page_id for batch in batches for page_id in batch["page_id"].to_pylist()] == list(range(-11, 20))
     assert max(map(len, batches)) <= 5

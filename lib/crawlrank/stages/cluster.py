@@ -11,6 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from crawlrank.errors import CrawlrankError
+from crawlrank.stages.relays import Relays, pass_on
 from crawlrank.stages.shuffle import Inbox, Message
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Packet = tuple[int, tuple[int, str, bytes]]
-"""A message as Spark sees it: the partition, then the sender, the stream and the block."""
+"""A block as Spark sees it: the partition, then the sender, the stream and the bytes."""
 
 
 class Cluster:
@@ -130,10 +131,17 @@ def _deliver(task: Callable[[Inbox], Result], partition: int, packets: Iterable[
 
 
 def _post(sender: int, messages: Iterable[Message]) -> Iterator[Packet]:
-    return ((message.partition, (sender, message.stream, message.block)) for message in messages)
+    for message in messages:
+        yield from ((partition, (sender, message.stream, block)) for partition, block in message.blocks())
 
 
 def _shuffle(messages: "RDD[Message]", partitions: int) -> Flow:
+    if relays := Relays.between(messages.getNumPartitions(), partitions):
+        messages = _hop(messages.mapPartitionsWithIndex(relays.divert), relays.count)._receive(pass_on).flatMap(iter)
+    return _hop(messages, partitions)
+
+
+def _hop(messages: "RDD[Message]", partitions: int) -> Flow:
     return Flow(messages.mapPartitionsWithIndex(_post).partitionBy(partitions, int), partitions)
 
 

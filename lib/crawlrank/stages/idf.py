@@ -91,9 +91,9 @@ def _write(output: Output, candidates: pa.Table, term_partitions: int, inbox: In
             )
         ]
     counts = {name: np.zeros(len(candidates), dtype=np.int64) for name in _PAIR_COUNTS.schema.names}
-    for block in inbox.blocks(_PAIR_COUNTS):
+    for block in inbox.blocks(_PAIR_COUNTS.name):
         for name, total in counts.items():
-            total += block[name].to_numpy()
+            total += block[name].to_numpy().reshape(-1, len(candidates)).sum(axis=0)
     collocations = score(candidates, counts, merged.field_words[Field.BODY] + merged.field_words[Field.HEADINGS])
     return [output.write(SHARDS, shards), output.write(SUMMARIES, shards), output.write(COLLOCATIONS, collocations)]
 

@@ -14,9 +14,28 @@ _LZ4 = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
 class Message(NamedTuple):
-    partition: int
+    """Rows of one stream, with a partition for each of them or one for all."""
+
     stream: str
-    block: bytes
+    rows: pa.Table
+    to: Ints | int
+
+    def blocks(self) -> Iterator[tuple[int, bytes]]:
+        """Pack a block for each partition that gets a row."""
+        if isinstance(self.to, int):
+            yield self.to, _pack(self.rows)
+            return
+        order = np.argsort(self.to.astype(np.uint16) if self.to.max() < 1 << 16 else self.to, kind="stable")
+        for group in np.split(order, run_starts(self.to[order])[1:]):
+            yield int(self.to[group[0]]), _pack(self.rows.take(group))
+
+
+def _pack(rows: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, rows.schema, options=_LZ4) as writer:
+        writer.write_table(rows)
+    block: bytes = sink.getvalue().to_pybytes()
+    return block
 
 
 def partition_of(ids: Ints | pa.Array | pa.ChunkedArray, partitions: int) -> Ints:
@@ -34,20 +53,8 @@ class Stream:
     def send(self, rows: pa.Table | Mapping[str, Any], to: Ints | int) -> Iterator[Message]:
         """Send each row to its partition, or all of them to one. Columns outside the schema stay behind."""
         table = pa.table([rows[name] for name in self.schema.names], schema=self.schema)
-        if not len(table):
-            return
-        if isinstance(to, int):
-            yield self._message(to, table)
-            return
-        order = np.argsort(to.astype(np.uint16) if to.max() < 1 << 16 else to, kind="stable")
-        for group in np.split(order, run_starts(to[order])[1:]):
-            yield self._message(int(to[group[0]]), table.take(group))
-
-    def _message(self, partition: int, table: pa.Table) -> Message:
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, self.schema, options=_LZ4) as writer:
-            writer.write_table(table)
-        return Message(partition, self.name, sink.getvalue().to_pybytes())
+        if len(table):
+            yield Message(self.name, table, to)
 
 
 class Inbox:
@@ -59,13 +66,18 @@ class Inbox:
         for _, stream, block in sorted(received, key=lambda message: message[0]):
             self._blocks[stream].append(block)
 
-    def __getitem__(self, stream: Stream) -> pa.Table:
-        return pa.concat_tables([stream.schema.empty_table(), *self.blocks(stream)])
+    @property
+    def streams(self) -> list[str]:
+        """The names of the streams that brought rows."""
+        return list(self._blocks)
 
-    def blocks(self, stream: Stream) -> Iterator[pa.Table]:
-        """Unpack a stream one message at a time."""
-        return (pa.ipc.open_stream(block).read_all() for block in self._blocks[stream.name])
+    def __getitem__(self, stream: Stream) -> pa.Table:
+        return pa.concat_tables([stream.schema.empty_table(), *self.blocks(stream.name)])
+
+    def blocks(self, stream: str) -> Iterator[pa.Table]:
+        """Unpack a stream a block at a time. A block holds all that one or more messages brought here."""
+        return (pa.ipc.open_stream(block).read_all() for block in self._blocks.get(stream, ()))
 
     def forward(self, stream: Stream) -> Iterator[Message]:
-        """Pass a stream on, unopened, to the same partition of the next step."""
-        return (Message(self.partition, stream.name, block) for block in self._blocks[stream.name])
+        """Pass a stream on to the same partition of the next step."""
+        return stream.send(self[stream], self.partition)

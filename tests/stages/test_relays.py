@@ -1,0 +1,40 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from crawlrank.sample.crawl import TOPICS
+from crawlrank.stages import relays
+from crawlrank.stages.cluster import Cluster
+from crawlrank.stages.shuffle import Stream
+from tests.production.processes import contents
+
+NUMBERS = Stream("numbers", pa.schema({"number": pa.int64()}))
+
+
+@pytest.fixture
+def relayed(monkeypatch):
+    monkeypatch.setattr(relays, "MAX_DIRECT", 0)
+
+
+@pytest.mark.parametrize(("senders", "partitions"), [(9, 9), (7, 11), (5, 1)])
+def test_rows_arrive_once_in_the_order_of_their_senders_and_in_fewer_blocks(spark, relayed, senders, partitions):
+    stream = NUMBERS
+
+    def send(sender):
+        numbers = np.arange(100 * sender, 100 * sender + 99)
+        yield from stream.send({"number": numbers}, numbers % partitions)
+        yield from stream.send({"number": [100 * sender + 99]}, (100 * sender + 99) % partitions)
+
+    def receive(inbox):
+        return inbox[stream]["number"].to_pylist(), len(list(inbox.blocks(stream.name)))
+
+    received = Cluster(lambda: spark).scatter(range(senders), send, partitions).finish(receive)
+
+    assert [rows for rows, _ in received] == [list(range(n, 100 * senders, partitions)) for n in range(partitions)]
+    assert max(blocks for _, blocks in received) == {9: 3, 11: 2, 1: 5}[partitions]
+
+
+def test_relays_change_no_table(build_corpus, sample_archive, monkeypatch):
+    direct = build_corpus(sample_archive, "terms.shards=5", topics=TOPICS)
+    monkeypatch.setattr(relays, "MAX_DIRECT", 0)
+    assert contents(build_corpus(sample_archive, "terms.shards=5", topics=TOPICS)) == contents(direct)
