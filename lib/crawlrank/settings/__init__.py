@@ -1,6 +1,7 @@
 """One typed model that holds every default, with a section for each stage and for search."""
 
 from crawlrank.settings.communities import CommunitiesSettings
+from crawlrank.settings.crawl import CrawlSettings
 from crawlrank.settings.duplicates import DuplicatesSettings
 from crawlrank.settings.graph import GraphSettings
 from crawlrank.settings.ingest import IngestSettings
@@ -21,3 +22,4 @@ class Settings(Section):
     communities: CommunitiesSettings = CommunitiesSettings()
     search: SearchSettings = SearchSettings()
     serve: ServeSettings = ServeSettings()
+    crawl: CrawlSettings = CrawlSettings()

@@ -1,0 +1,30 @@
+"""Keeping a crawl out of the machine and the network that it runs in."""
+
+import socket
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from typing import Any
+
+_NAT64 = IPv6Network("64:ff9b::/96")
+
+
+class PrivateAddressError(OSError):
+    """Its text is the same for every address, so that aiohttp hands it on when a host has several."""
+
+
+def is_public(written: str) -> bool:
+    """Tell whether an IP address is one of the open internet. One that wraps an IPv4 address is judged by that."""
+    found = ip_address(written)
+    if isinstance(found, IPv6Address):
+        if found.is_site_local:
+            return False
+        translated = IPv4Address(found.packed[-4:]) if found in _NAT64 else None
+        found = found.ipv4_mapped or found.sixtofour or translated or found
+    return found.is_global and not found.is_multicast and not found.is_reserved
+
+
+def public_socket(resolved: tuple[Any, ...]) -> socket.socket:
+    """Open a socket for a result of `getaddrinfo`. This is the very address that is dialled, whatever led to it."""
+    family, kind, protocol, _, (written, *_) = resolved
+    if not is_public(written):
+        raise PrivateAddressError("not a public address")
+    return socket.socket(family, kind, protocol)
