@@ -10,6 +10,7 @@ from statistics import median
 from bench import skewed
 from bench.markdown import table
 from bench.processes import Cost, cost_of, crawlrank
+from bench.stages import logging_to, stage_rows
 from bench.workspace import Workspace
 
 
@@ -64,11 +65,15 @@ def datatrove_rows(work: Workspace) -> list[str]:
 
 
 def tenfold_rows(work: Workspace) -> list[str]:
-    once, tenfold = [], []
+    once, tenfold, events = [], [], work.folder / "events"
     for _ in range(work.rounds):
         once.append(work.build("docs", *work.docs_archives))
-        tenfold.append(work.build("tenfold", *work.tenfold_archives))
-    return _compared({"docs crawl": once, "ten times that": tenfold}, "`crawlrank run`")
+        tenfold.append(work.build("tenfold", *work.tenfold_archives, environment=logging_to(events)))
+    return [
+        *_compared({"docs crawl": once, "ten times that": tenfold}, "`crawlrank run`"),
+        "",
+        *stage_rows(work.tenfold(), events),
+    ]
 
 
 def skew_rows(work: Workspace) -> list[str]:

@@ -39,8 +39,8 @@ def cost_of(command: Sequence[object], environment: Mapping[str, str] | None = N
     return Cost(seconds, peak)
 
 
-def crawlrank(*arguments: object) -> Cost:
-    return cost_of([sys.executable, "-m", "crawlrank", *arguments])
+def crawlrank(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
+    return cost_of([sys.executable, "-m", "crawlrank", *arguments], environment)
 
 
 def _resident(process: psutil.Process) -> int:

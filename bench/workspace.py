@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -50,11 +51,13 @@ class Workspace:
     def path(self, name: str) -> Path:
         return self.folder / "corpora" / name
 
-    def build(self, name: str, *arguments: object, verb: str = "run") -> Cost:
+    def build(
+        self, name: str, *arguments: object, verb: str = "run", environment: Mapping[str, str] | None = None
+    ) -> Cost:
         """Build a corpus from nothing."""
         shutil.rmtree(self.path(name), ignore_errors=True)
         self._built.add(name)
-        return crawlrank(verb, *arguments, "--corpus", self.path(name))
+        return crawlrank(verb, *arguments, "--corpus", self.path(name), environment=environment)
 
     def corpus(self, name: str, *inputs: Path) -> Path:
         if name not in self._built:
