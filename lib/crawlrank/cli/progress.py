@@ -32,14 +32,14 @@ def terminal_progress() -> Iterator[Progress]:
 
 class _Lines(Progress):
     def __init__(self) -> None:
-        self._last = time.monotonic()
+        self._last, self._done = time.monotonic(), 0
 
     def started(self, stage: str) -> None:
         say(f"{stage}: started")
 
     def read(self, done: int, total: int) -> None:
-        if done == total or (done and time.monotonic() - self._last > _SECONDS_BETWEEN_LINES):
-            self._last = time.monotonic()
+        if done > self._done and (done == total or time.monotonic() - self._last > _SECONDS_BETWEEN_LINES):
+            self._last, self._done = time.monotonic(), done
             say(f"ingest: read {size(done)} of {size(total)}")
 
     def finished(self, stage: str, seconds: float) -> None:

@@ -33,6 +33,11 @@ class Cluster:
         self._starting = threading.Lock()
         self._cancelled = False
         self._tag = f"crawlrank-{secrets.token_hex(4)}"
+        self._thread = threading.local()
+
+    def name_jobs(self, stage: str) -> None:
+        """Show the calling thread's jobs under this name in Spark's pages and event log."""
+        self._thread.stage = stage
 
     @property
     def spark(self) -> "SparkSession":
@@ -42,6 +47,8 @@ class Cluster:
             raise CancelledError
         # A tag holds for the calling thread, which is a stage's own.
         self._session.sparkContext.addJobTag(self._tag)
+        if stage := getattr(self._thread, "stage", None):
+            self._session.sparkContext.setJobDescription(stage)
         return self._session
 
     def cancel(self) -> None:

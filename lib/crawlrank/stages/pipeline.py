@@ -137,6 +137,7 @@ class _Run:
                 return resumed
 
         self.progress.started(stage)
+        self.cluster.name_jobs(stage)
         start, output = time.monotonic(), self.writer.begin(stage, fingerprint)
         with plain_failures():
             built = build(Context(self.cluster, corpus, output, self.job.settings, self.job.topics, self.progress))
