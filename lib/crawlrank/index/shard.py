@@ -34,6 +34,8 @@ class Shard:
 
         self.pages = unpack(packed, "pages")
         self.page_ids: Ints = self.pages["page_id"].to_numpy()
+        _, url_starts, url_bytes = self.pages["url"].buffers()
+        self._url_starts, self._url_bytes = np.frombuffer(url_starts, np.int32).data, memoryview(url_bytes)
         self.lengths: Ints = self.pages["lengths"].values.to_numpy().reshape(-1, len(Field))
 
         terms, hashes = unpack(packed, "terms"), unpack(packed, "hashes")
@@ -72,8 +74,12 @@ class Shard:
         return df
 
     def value(self, column: str, ordinal: int) -> Any:
-        """Give one page's url, title, description, date or the like."""
+        """Give one page's title, description, date or the like."""
         return self.pages[column][ordinal].as_py()
+
+    def url(self, ordinal: int) -> str:
+        """Every ranking gives URLs, so they are read without Arrow's scalars, which take several times as long."""
+        return str(self._url_bytes[self._url_starts[ordinal] : self._url_starts[ordinal + 1]], "utf-8")
 
     def text(self, ordinal: int) -> str:
         """Give a page's whole text."""

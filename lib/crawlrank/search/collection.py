@@ -20,7 +20,8 @@ class Collection:
     def __init__(self, shards: Sequence[Shard]) -> None:
         self.shards = tuple(shards)
         self.bounds = [0, *accumulate(len(shard.page_ids) for shard in shards)]
-        self._urls = [shard.pages["url"] for shard in shards]
+        names = sorted({name for shard in shards for name in shard.stemmers.names})
+        self._stemmers = {name: 1 << code for code, name in enumerate(names)}
 
     def __len__(self) -> int:
         return self.bounds[-1]
@@ -35,8 +36,7 @@ class Collection:
         return shard.value(column, ordinal)
 
     def urls(self, pages: Ints) -> list[str]:
-        homes = [(bisect_right(self.bounds, page) - 1, page) for page in pages.tolist()]
-        return [self._urls[number][page - self.bounds[number]].as_py() for number, page in homes]
+        return [shard.url(ordinal) for shard, ordinal in map(self.home, pages.tolist())]
 
     def locate(self, page_ids: Ints) -> tuple[Ints, Bools]:
         """Give the number of each id's page, and whether it is here at all."""
@@ -46,15 +46,15 @@ class Collection:
             pages[found] = ordinals[found] + first
         return pages, pages >= 0
 
-    def stemmed_by(self, stemmers: frozenset[str]) -> Bools:
-        """Tell for each code of `self.stemmers` whether it is one of these."""
-        return np.array([name in stemmers for name in self.stemmers.names], dtype=bool)
+    def bits_of(self, stemmers: frozenset[str]) -> int:
+        """Give the bits that these stemmers have in `stemmer_bits`."""
+        return sum(bit for name, bit in self._stemmers.items() if name in stemmers)
 
-    def terms_holding(self, character: str, shard: Shard) -> Ints:
-        """Give the rows of a shard's terms that have a character of a script that is indexed in pairs."""
+    def postings_holding(self, character: str, shard: Shard) -> list[tuple[int, int]]:
+        """Give the first row and the end of the postings of each pair that has a character of an unspaced script."""
         rows, characters = self._short_terms[shard.number]
-        holding: Ints = rows[(characters[0] == ord(character)) | (characters[1] == ord(character))]
-        return holding
+        holding = rows[(characters[0] == ord(character)) | (characters[1] == ord(character))]
+        return list(zip(shard.term_starts[holding].tolist(), shard.term_stops[holding].tolist(), strict=True))
 
     @cached_property
     def _short_terms(self) -> dict[int, tuple[Ints, Ints]]:
@@ -99,8 +99,10 @@ class Collection:
         return _recoded([shard.langs for shard in self.shards])
 
     @cached_property
-    def stemmers(self) -> Coded:
-        return _recoded([shard.stemmers for shard in self.shards])
+    def stemmer_bits(self) -> Ints:
+        return self._joined(
+            lambda shard: np.array([self._stemmers[name] for name in shard.stemmers.names], int)[shard.stemmers.codes]
+        )
 
     def _joined(self, column: Callable[[Shard], NDArray[Any]]) -> NDArray[Any]:
         return np.concatenate([column(shard) for shard in self.shards])

@@ -13,8 +13,9 @@ MAX_SIMILAR = 100
 
 
 def page_ref(collection: Collection, page: int) -> PageRef:
-    title = collection.value("title", page) or ""
-    return PageRef(page_id=collection.page_ids.item(page), url=collection.value("url", page), title=title)
+    shard, ordinal = collection.home(page)
+    title = shard.value("title", ordinal) or ""
+    return PageRef(page_id=shard.page_ids.item(ordinal), url=shard.url(ordinal), title=title)
 
 
 def page_refs(collection: Collection, pages: Ints, limit: int) -> tuple[PageRef, ...]:

@@ -10,8 +10,8 @@ from crawlrank.search.plan import Phrase, Plan
 from crawlrank.search.postings import PAGE_SHIFT, Reader
 
 
-def matching_pages(plan: Plan, reader: Reader, alive: Bools) -> Ints:
-    """Of the pages that have passed the filters, give those that meet the conditions, ascending.
+def matching_pages(plan: Plan, reader: Reader, alive: Bools) -> Bools:
+    """Of the pages that have passed the filters, tell which meet the conditions.
 
     Where a page must hold something, what it should hold only affects its score. Filters alone match all that passes
     them, but a query that only excludes matches nothing.
@@ -25,7 +25,7 @@ def matching_pages(plan: Plan, reader: Reader, alive: Bools) -> Ints:
         alive = alive & _holding_any(options, reader, alive)
     if excluded := tuple(option for occur, options in plan.conditions if occur == "not" for option in options):
         alive = alive & ~_holding_any(excluded, reader, alive)
-    return alive.nonzero()[0]
+    return alive
 
 
 def _holding_any(options: tuple[Phrase, ...], reader: Reader, alive: Bools) -> Bools:
@@ -36,15 +36,16 @@ def _holding_any(options: tuple[Phrase, ...], reader: Reader, alive: Bools) -> B
 
 
 def _holding(phrase: Phrase, reader: Reader, alive: Bools) -> Ints:
-    lists = [reader.postings(group) for group in phrase.groups]
-    candidates = [found.pages[found.tf[:, Field.TITLE] > 0] if phrase.in_title else found.pages for found in lists]
+    lists = [reader.postings(group).pages for group in phrase.groups]
+    if phrase.in_title:
+        lists = [pages[reader.tf(group)[:, Field.TITLE] > 0] for group, pages in zip(phrase.groups, lists, strict=True)]
     if len(lists) == 1:
-        return candidates[0]
-    pages = reduce(lambda few, many: few[find(few, many)[1]], sorted(candidates, key=len))
+        return lists[0]
+    pages = reduce(lambda few, many: few[find(few, many)[1]], sorted(lists, key=len))
     pages = pages[alive[pages]]
     starts = None
     # The rarest word goes first, and each further one is read only in the pages that are left.
-    for offset in sorted(range(len(lists)), key=lambda offset: len(lists[offset].pages)):
+    for offset in sorted(range(len(lists)), key=lambda offset: len(lists[offset])):
         if not len(pages):
             break
         found = reader.occurrences(phrase.groups[offset], pages)

@@ -58,6 +58,7 @@ class Node:
         )
         self._planner = Planner(self.profile.stemming, self.profile.census.languages)
         self._listed = ~collection.noindex if settings.honour_noindex else np.ones(len(collection), dtype=bool)
+        self._unfolded, self._folded = (Order(collection.page_ids, each) for each in (None, self._signals.groups))
         self._models: dict[Model, Bm25f | Pivoted | Htdig] = {
             "bm25f": Bm25f(collection, settings.bm25f),
             "pivoted": Pivoted(settings.pivoted),
@@ -68,12 +69,13 @@ class Node:
         """Rank by the given statistics, or with none by each shard's own."""
         collection, reader = self.collection, Reader(self.collection, self._recent)
         allowed = self._listed & passing(task.plan.filters, self._signals) if task.plan.filters else self._listed
-        matching = matching_pages(task.plan, reader, allowed)
+        matches = matching_pages(task.plan, reader, allowed)
+        matching = matches.nonzero()[0]
         scoring = self._scoring(task, reader, matching, statistics)
         if task.neighbours:
             leaders = self._leaders(task, scoring, matching)
             scoring = Scoring([*scoring.parts, self._signals.from_neighbours(*leaders)], scoring.pairs)
-        order = Order(collection.page_ids, self._signals.groups if task.fold else None)
+        order = self._folded if task.fold else self._unfolded
         pages, scores = best_pages(scoring, matching, order, task.depth)
 
         ids, canonical_ids = collection.page_ids[pages].tolist(), self._signals.canonical_ids[pages].tolist()
@@ -88,7 +90,7 @@ class Node:
                 ranking[row] = ranking[row]._replace(hit=hit)
         facets = count_facets(self._signals, matching, order.groups) if task.facets else None
         spelling = self._spelling(task.plan, *task.typed, allowed) if task.typed and not len(matching) else None
-        return Answer(order.count(matching), tuple(ranking), facets, spelling)
+        return Answer(order.count(matches), tuple(ranking), facets, spelling)
 
     def df(self, terms: Sequence[str]) -> Sequence[float]:
         return self.statistics.df(terms)
@@ -109,7 +111,7 @@ class Node:
         if task.leaders is not None:
             ids = np.array([page_id for page_id, _ in task.leaders], dtype=np.int64)
             return ids, np.array([score for _, score in task.leaders])
-        pages, scores = best_pages(scoring, matching, Order(self.collection.page_ids, None), NEIGHBOUR_PAGES)
+        pages, scores = best_pages(scoring, matching, self._unfolded, NEIGHBOUR_PAGES)
         return self.collection.page_ids[pages], scores
 
     def _spelling(self, plan: Plan, query: str, match: Match, allowed: Bools) -> Spelling:
@@ -123,7 +125,7 @@ class Node:
         offer = Spelling(unknown, tuple((word, found) for word, found in nearest if found))
         if offer.better:
             check = self._planner.plan(parse_query(respelled(query, offer.words())), match)
-            if len(matching_pages(check, Reader(self.collection, self._recent), allowed)):
+            if matching_pages(check, Reader(self.collection, self._recent), allowed).any():
                 return offer
         return Spelling(unknown, ())
 

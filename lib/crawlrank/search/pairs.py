@@ -1,6 +1,6 @@
 """Where a query's pairs of words meet in some pages. All pairs are handled in one pass."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from crawlrank.arrays import Floats, Ints
 from crawlrank.index.layout import KIND_BITS
 from crawlrank.search.plan import Group, Pair
 from crawlrank.search.postings import PAGE_SHIFT, Reader
+from crawlrank.search.scoring import Part
 
 _PAIR_SHIFT = 56
 _BEFORE_ALL, _AFTER_ALL = np.array([-(1 << 40)]), np.array([(1 << 62) + (1 << 40)])
@@ -32,8 +33,7 @@ class Meetings:
 
 
 def find_meetings(pairs: Sequence[Pair], pages: Ints, reader: Reader, reach: int) -> Meetings:
-    groups = list({group for pair in pairs for group in pair[:2]})
-    found = dict(zip(groups, reader.occurrences_of(groups, pages), strict=True))
+    found = {group: reader.occurrences(group, pages) for group in {group for pair in pairs for group in pair[:2]}}
     spots = {group: occurrences >> KIND_BITS for group, occurrences in found.items()}
     firsts = np.concatenate([spots[pair.first] + (row << _PAIR_SHIFT) for row, pair in enumerate(pairs)])
     tagged = [spots[pair.second] + (row << _PAIR_SHIFT) for row, pair in enumerate(pairs)]
@@ -47,7 +47,7 @@ def find_meetings(pairs: Sequence[Pair], pages: Ints, reader: Reader, reach: int
     return Meetings(occurrences, rows, ahead[close], cells, (len(pairs), len(pages)))
 
 
-def lesser_of(pairs: Sequence[Pair], values: Mapping[Group, Callable[[Ints], Floats]], pages: Ints) -> Floats:
-    """Give by pair and page the lesser of its two words' values: no pair counts for more than that."""
-    found = {group: values[group](pages) for group in {group for pair in pairs for group in pair[:2]}}
+def lesser_of(pairs: Sequence[Pair], words: Mapping[Group, Part], pages: Ints) -> Floats:
+    """Give by pair and page the lesser of its two words' values."""
+    found = {group: words[group].at(pages) for group in {group for pair in pairs for group in pair[:2]}}
     return np.array([np.minimum(found[pair.first], found[pair.second]) for pair in pairs])

@@ -1,8 +1,8 @@
 """The postings and positions of a query's words, read across shards."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ PAGE_SHIFT = 33
 """An occurrence is `page << PAGE_SHIFT | position`, so occurrences sort by page and then by place."""
 
 _NONE: Ints = np.empty(0, dtype=np.int64)
-_NO_COUNTS: Ints = np.empty((0, len(Field)), dtype=np.uint16)
+_ITSELF_AND_NEXT = np.array([[0], [1]])
 
 
 def places(occurrences: Ints) -> Ints:
@@ -27,10 +27,9 @@ def places(occurrences: Ints) -> Ints:
 
 @dataclass(frozen=True)
 class Postings:
-    """The pages that hold a word or a synonym of it, ascending, and how often in each field."""
+    """The pages that hold a word or a synonym of it, ascending."""
 
     pages: Ints
-    tf: Ints
     stored_pages: Ints
     stored_rows: Ints
     """The page and the row in its shard of each stored posting; synonyms may give a page several."""
@@ -44,11 +43,20 @@ class Postings:
 
     def stored_in(self, pages: Ints) -> Ints:
         """Tell which of the stored postings are of these pages."""
+        at = self.stored_pages.searchsorted(pages)
         if self.is_merged or not len(self.pages):
-            return np.flatnonzero(np.isin(self.stored_pages, pages))
-        at = self.pages.searchsorted(pages)
+            return ranges(at, self.stored_pages.searchsorted(pages, side="right") - at)
         found: Ints = at[self.pages.take(at, mode="clip") == pages]
         return found
+
+
+class _Run(NamedTuple):
+    """One term's postings in one shard, and the stemmers of the pages that count, as bits."""
+
+    ordinals: Ints
+    first_row: int
+    first_page: int
+    stemmers: int
 
 
 class Reader:
@@ -64,83 +72,69 @@ class Reader:
         self._read: dict[Group, Postings] = {}
 
     def postings(self, group: Group) -> Postings:
-        if group not in self._read:
-            self._read[group] = self._recent.get((group, self.span), lambda: self._postings(group))
-        return self._read[group]
+        if (found := self._read.get(group)) is None:
+            found = self._read[group] = self._recent.get((group, self.span), lambda: self._postings(group))
+        return found
+
+    def tf(self, group: Group) -> Ints:
+        """Give how often a group occurs in each of its pages, by field."""
+        found = self.postings(group)
+        tf = np.empty((len(found), len(Field)), dtype=np.uint16)
+        for shard, start, stop in self._by_shard(found.stored_pages):
+            shard.tf.take(found.stored_rows[start:stop], axis=0, out=tf[start:stop], mode="clip")
+        return np.add.reduceat(tf, run_starts(found.stored_pages)) if found.is_merged else tf
 
     def occurrences(self, group: Group, pages: Ints) -> Ints:
         """Give a group's occurrences in some pages, both ascending."""
-        return self.occurrences_of([group], pages)[0]
+        found = self.postings(group)
+        chosen = found.stored_in(pages)
+        if not len(chosen):
+            return _NONE
+        owners, rows = found.stored_pages.take(chosen), found.stored_rows.take(chosen) + _ITSELF_AND_NEXT
+        shards = self._by_shard(owners)
+        limits = np.concatenate([shard.position_starts.take(rows[:, a:b]) for shard, a, b in shards], 1, dtype=np.intp)
+        counts = limits[1] - limits[0]
+        ends = counts.cumsum()
+        stored = (limits[1] - ends).repeat(counts)
+        stored += np.arange(len(stored))
+        cuts = pairwise([0, *(ends.item(stop - 1) for _, _, stop in shards)])
+        positions = [shard.positions.take(stored[a:b]) for (shard, _, _), (a, b) in zip(shards, cuts, strict=True)]
+        joined: Ints = np.concatenate(positions, dtype=np.int64)
+        joined |= (owners << PAGE_SHIFT).repeat(counts)
+        return np.unique(joined) if found.is_merged else joined
 
-    def occurrences_of(self, groups: Sequence[Group], pages: Ints) -> list[Ints]:
-        """Do so for several groups, with one visit to each shard."""
-        if not groups:
-            return []
-        lists = [self.postings(group) for group in groups]
-        chosen = [found.stored_in(pages) for found in lists]
-        owners = np.concatenate([found.stored_pages[at] for found, at in zip(lists, chosen, strict=True)])
-        rows = np.concatenate([found.stored_rows[at] for found, at in zip(lists, chosen, strict=True)])
-        by_page = owners.argsort(kind="stable")
-        counts, positions = self._positions(owners[by_page], rows[by_page])
-        # Back from the order of the pages to that of the groups.
-        back = by_page.argsort()
-        firsts, counts = (counts.cumsum() - counts)[back], counts[back]
-        ends = np.concatenate([[0], counts.cumsum()])
-        stored = (firsts - ends[:-1]).repeat(counts) + np.arange(ends[-1])
-        joined = (owners << PAGE_SHIFT).repeat(counts) | positions.take(stored)
-        cuts = pairwise(ends[[0, *accumulate(map(len, chosen))]].tolist())
-        each = zip(lists, cuts, strict=True)
-        return [np.unique(joined[a:b]) if found.is_merged else joined[a:b] for found, (a, b) in each]
-
-    def _positions(self, owners: Ints, rows: Ints) -> tuple[Ints, Ints]:
-        """Give how many positions each posting has, and all of them in a row. The postings' pages ascend."""
-        counts, positions = [_NONE], [_NONE]
-        for shard, (a, b) in zip(self._shards, pairwise(owners.searchsorted(self._bounds).tolist()), strict=True):
-            if a < b:
-                firsts = shard.position_starts[rows[a:b]]
-                counts.append(shard.position_starts[1:][rows[a:b]] - firsts)
-                positions.append(shard.positions.take(ranges(firsts, counts[-1])))
-        return np.concatenate(counts), np.concatenate(positions)
+    def _by_shard(self, pages: Ints) -> list[tuple[Shard, int, int]]:
+        """Give the shards that have some of these ascending pages, and where theirs start and stop."""
+        cuts = pairwise(pages.searchsorted(self._bounds).tolist())
+        return [(shard, start, stop) for shard, (start, stop) in zip(self._shards, cuts, strict=True) if start < stop]
 
     def _postings(self, group: Group) -> Postings:
-        stems: dict[str, frozenset[str]] = {}
+        if not (runs := self._runs(group)):
+            return Postings(_NONE, _NONE, _NONE)
+        pages = np.concatenate([run.ordinals + run.first_page for run in runs], dtype=np.intp)
+        rows = np.concatenate([np.arange(run.first_row, run.first_row + len(run.ordinals)) for run in runs])
+        allowed = np.array([run.stemmers for run in runs]).repeat([len(run.ordinals) for run in runs])
+        kept = (self.collection.stemmer_bits.take(pages) & allowed != 0).nonzero()[0]
+        kept = kept.take(pages.take(kept).argsort(kind="stable"))
+        pages, rows = pages.take(kept), rows.take(kept).astype(np.int32)
+        if len(pages) and (len(group) > 1 or _is_one_character(group[0].text)):
+            return Postings(pages[run_starts(pages)], pages, rows)
+        return Postings(pages, pages, rows)
+
+    def _runs(self, group: Group) -> list[_Run]:
+        """A character of a script that is indexed in pairs stands for its pairs."""
+        bits: dict[str, int] = {}
         for word in group:
             for term, stemmers in word.stems:
-                stems[term] = stems.get(term, stemmers) | stemmers
-        allowed = {term: self.collection.stemmed_by(stemmers) for term, stemmers in stems.items()}
-        pages, rows, tf = [_NONE], [_NONE], [_NO_COUNTS]
+                bits[term] = bits.get(term, 0) | self.collection.bits_of(stemmers)
+        terms = [(term, None if _is_one_character(term) else term_hash(term), bits[term]) for term in bits]
+        runs = []
         for shard, first in zip(self._shards, self._bounds, strict=False):
-            pieces = []
-            for term in stems:
-                if len(found := _rows(self.collection, shard, term)):
-                    if not allowed[term].all():
-                        codes = self.collection.stemmers.codes[first:].take(shard.ordinals.take(found))
-                        found = found[allowed[term].take(codes)]
-                    pieces.append(found)
-            if pieces:
-                found = np.concatenate(pieces)
-                ordinals = shard.ordinals.take(found)
-                if len(pieces) > 1 or _is_one_character(group[0].text):
-                    order = ordinals.argsort(kind="stable")
-                    found, ordinals = found[order], ordinals[order]
-                pages.append(np.add(ordinals, first, dtype=np.int64))
-                rows.append(found)
-                tf.append(shard.tf.take(found, axis=0))
-        stored, counts = np.concatenate(pages), np.concatenate(tf)
-        if len(stored) and (len(group) > 1 or _is_one_character(group[0].text)):
-            starts = run_starts(stored)
-            return Postings(stored[starts], np.add.reduceat(counts, starts), stored, np.concatenate(rows))
-        return Postings(stored, counts, stored, np.concatenate(rows))
+            for term, number, allowed in terms:
+                spans = self.collection.postings_holding(term, shard) if number is None else [shard.postings_of(number)]
+                runs += [_Run(shard.ordinals[a:b], a, first, allowed) for a, b in spans if a < b]
+        return runs
 
 
 def _is_one_character(term: str) -> bool:
     return len(term) == 1 and is_unspaced(term)
-
-
-def _rows(collection: Collection, shard: Shard, term: str) -> Ints:
-    """Give the rows of a term's postings. A character of a script that is indexed in pairs stands for its pairs."""
-    if not _is_one_character(term):
-        return np.arange(*shard.postings_of(term_hash(term)))
-    holding = collection.terms_holding(term, shard)
-    starts = shard.term_starts[holding]
-    return ranges(starts, shard.term_stops[holding] - starts)

@@ -1,6 +1,6 @@
 """A score as a sum of named parts. Words are scored for all their pages; pairs only where they can still matter."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,10 +35,12 @@ class PairParts:
     pairs: Sequence[Pair]
     ceiling: float
     """The most that they add to any page."""
-    bound: Callable[[Ints], Floats]
-    """The most that they add to each of some pages."""
-    score: Callable[[Ints], Floats]
-    """What they add, by pair and page."""
+    limits: Callable[[Ints], Floats]
+    """By pair and page, the lesser of what its two words have there: no pair counts for more than that."""
+    bound: Callable[[Ints, Floats], Floats]
+    """The most that they add to each of some pages, given its limits."""
+    score: Callable[[Ints, Floats], Floats]
+    """What they add, by pair and page, given the limits."""
 
 
 @dataclass(frozen=True)
@@ -48,20 +50,18 @@ class Scoring:
     parts: Sequence[Part]
     pairs: Sequence[PairParts] = ()
 
-    def of_words(self, size: int) -> Floats:
-        """Give every page's score without the pairs."""
+    def of_words(self, pages: Ints, size: int) -> Floats:
+        """Give the scores of some of `size` pages, without the pairs."""
         scores = np.zeros(size)
         for part in self.parts:
             np.add.at(scores, part.pages, part.values)
-        return scores
-
-    def of_pairs(self, pages: Ints) -> Iterator[Floats]:
-        return (row for parts in self.pairs for row in parts.score(pages))
+        return scores.take(pages)
 
     def explained(self, pages: Ints) -> dict[str, Floats]:
         names = [f'"{label(pair.first)}" near "{label(pair.second)}"' for parts in self.pairs for pair in parts.pairs]
         of_words = [(part.name, part.at(pages)) for part in self.parts]
+        of_pairs = [row for parts in self.pairs for row in parts.score(pages, parts.limits(pages))]
         by_name: dict[str, Floats] = {}
-        for name, values in [*of_words, *zip(names, self.of_pairs(pages), strict=True)]:
+        for name, values in [*of_words, *zip(names, of_pairs, strict=True)]:
             by_name[name] = by_name.get(name, 0) + values
         return by_name

@@ -78,10 +78,11 @@ class Searcher:
 
     def _prepare(self, plan: Plan, request: Request, rounds: Rounds) -> tuple[Task, Statistics | None]:
         idf = request.idf or self._default_idf
-        task = Task(plan, request.model, request.offset + request.limit, fold=request.fold)
+        neighbours = request.expand and len(self._nodes) == 1
+        task = Task(plan, request.model, request.offset + request.limit, fold=request.fold, neighbours=neighbours)
         statistics = self._statistics(plan.terms(), idf, rounds)
         if not (request.expand and plan.words):
-            return replace(task, neighbours=request.expand and len(self._nodes) == 1), statistics
+            return task, statistics
         best = self._ask(Task(plan, request.model, NEIGHBOUR_PAGES, "usages", fold=True), statistics, rounds).ranking
         plan = self._expanded(plan, best[:FEEDBACK_PAGES], idf, rounds)
         task, statistics = replace(task, plan=plan, neighbours=True), self._statistics(plan.terms(), idf, rounds)

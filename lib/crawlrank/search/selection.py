@@ -1,14 +1,17 @@
 """Finding the best pages without scoring pairs of words in all of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from crawlrank.arrays import Floats, Ints
+from crawlrank.arrays import Bools, Floats, Ints
 from crawlrank.search.scoring import Scoring
 
 _ROUNDING = 1e-9
 """Bounds are widened by this share, since they are not added up in the order that scores are."""
+_SORTED_WHOLE = 200
+"""Up to so many scores, sorting all beats picking the highest first."""
 
 
 @dataclass(frozen=True)
@@ -18,28 +21,29 @@ class Order:
     page_ids: Ints
     groups: Ints | None
 
-    def count(self, pages: Ints) -> int:
+    def count(self, matching: Bools) -> int:
+        pages = int(np.count_nonzero(matching))
         if self.groups is None:
-            return len(pages)
-        seen = np.zeros(len(self.groups), dtype=bool)
-        seen[self.groups[pages]] = True
-        return int(np.count_nonzero(seen))
+            return pages
+        copies, their_groups = self._copies
+        matched = their_groups[matching.take(copies)]
+        return pages - int(np.count_nonzero(matched[1:] == matched[:-1]))
 
-    def first(self, pages: Ints, scores: Floats, depth: int) -> Ints:
+    def first(self, pages: Ints, scores: Floats, depth: int) -> list[int]:
         """Give the rows of the first `depth` pages."""
         wanted = depth if self.groups is None else 4 * depth
         while True:
-            rows = _highest(scores, wanted)
-            rows = rows[np.lexsort((self.page_ids[pages[rows]], -scores[rows]))]
-            if self.groups is not None:
-                places = np.arange(len(rows))
-                firsts = np.empty(len(self.groups), dtype=np.intp)
-                groups = self.groups[pages[rows]]
-                firsts[groups] = len(rows)
-                np.minimum.at(firsts, groups, places)
-                rows = rows[firsts[groups] == places]
-            if len(rows) >= depth or wanted >= len(scores):
-                return rows[:depth]
+            rows = np.arange(len(scores)) if len(scores) <= _SORTED_WHOLE else _highest(scores, wanted)
+            rows = rows.take(np.lexsort((self.page_ids.take(pages.take(rows)), -scores.take(rows))))
+            if self.groups is None:
+                return list(rows[:depth].tolist())
+            firsts: dict[int, int] = {}
+            for group, row in zip(self.groups.take(pages.take(rows)).tolist(), rows.tolist(), strict=True):
+                firsts.setdefault(group, row)
+                if len(firsts) == depth:
+                    break
+            if len(firsts) == depth or len(rows) == len(scores):
+                return list(firsts.values())
             wanted *= 8
 
     def threshold(self, pages: Ints, scores: Floats, depth: int) -> float:
@@ -47,18 +51,26 @@ class Order:
         rows = self.first(pages, scores, depth)
         return scores.item(rows[-1]) * (1 - _ROUNDING) if len(rows) == depth else 0
 
+    @cached_property
+    def _copies(self) -> tuple[Ints, Ints]:
+        """The pages that share a group, and their groups, which ascend."""
+        assert self.groups is not None
+        copies = np.flatnonzero(np.bincount(self.groups)[self.groups] > 1)
+        copies = copies[self.groups[copies].argsort()]
+        return copies, self.groups[copies]
+
 
 def best_pages(scoring: Scoring, pages: Ints, order: Order, depth: int) -> tuple[Ints, Floats]:
     """Give the first `depth` of the matching pages and their scores, exactly as if all had been scored in full."""
-    scores = scoring.of_words(len(order.page_ids))[pages]
+    scores = scoring.of_words(pages, len(order.page_ids))
     if scoring.pairs and len(pages):
         threshold = order.threshold(pages, scores, depth)
-        within_reach = scores >= threshold - sum(part.ceiling for part in scoring.pairs)
-        pages, scores = pages[within_reach], scores[within_reach]
-        gains = sum((part.bound(pages) for part in scoring.pairs), np.zeros(len(pages)))
-        kept = (scores + gains >= threshold).nonzero()[0]
-        pages, scores, gains = pages[kept], scores[kept], gains[kept]
-        bounds, waiting = scores + gains, gains.nonzero()[0]
+        within_reach = (scores >= threshold - sum(part.ceiling for part in scoring.pairs)).nonzero()[0]
+        pages, scores = pages.take(within_reach), scores.take(within_reach)
+        limits = [part.limits(pages) for part in scoring.pairs]
+        gains = sum(part.bound(pages, each) for part, each in zip(scoring.pairs, limits, strict=True))
+        bounds = scores + gains
+        waiting = ((bounds >= threshold) & (gains > 0)).nonzero()[0]
         batch = 4 * depth
         # The most promising pages go first: their full scores raise the threshold for the rest.
         while len(waiting):
@@ -68,16 +80,19 @@ def best_pages(scoring: Scoring, pages: Ints, order: Order, depth: int) -> tuple
                 rows, waiting = waiting[now], waiting[~now]
             else:
                 rows, waiting = waiting, waiting[:0]
-            scores[rows] = sum(scoring.of_pairs(pages[rows]), scores[rows])
+            for part, each in zip(scoring.pairs, limits, strict=True):
+                scores[rows] = sum(part.score(pages.take(rows), each.take(rows, axis=1)), scores.take(rows))
             if len(waiting):
                 waiting = waiting[bounds[waiting] >= order.threshold(pages, scores, depth)]
             batch *= 16
-    best = order.first(pages, scores, depth)
-    return pages[best], scores[best]
+    best = np.array(order.first(pages, scores, depth), dtype=np.intp)
+    return pages.take(best), scores.take(best)
 
 
 def _highest(scores: Floats, count: int) -> Ints:
     """Give the rows of the `count` highest scores, and of all that tie with the last."""
     if count >= len(scores):
         return np.arange(len(scores))
-    return np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    parted = scores.copy()
+    parted.partition(-count)
+    return (scores >= parted.item(-count)).nonzero()[0]

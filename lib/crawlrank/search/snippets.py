@@ -62,7 +62,8 @@ def make_snippets(plan: Plan, reader: Reader, pages: Sequence[int]) -> list[Snip
     """Show the passage with most of the query's words; failing that the description, or the start of the text."""
     groups = list(dict.fromkeys(placed.group for placed in plan.sequence))
     stems = {stem for group in groups for word in group for stem in word.stems}
-    found = reader.occurrences_of(groups, np.sort(np.array(pages, dtype=np.int64)))
+    ascending = np.array(sorted(pages), dtype=np.int64)
+    found = [reader.occurrences(group, ascending) for group in groups]
     found = [each[each & KIND_MASK < Kind.TITLE] for each in found]
     snippets = []
     for page in pages:

@@ -49,30 +49,31 @@ class Bm25f:
 
     def _word(self, group: Group, reader: Reader, worths: Floats) -> Part:
         """Give tf~ / (k1 + tf~)."""
-        found = reader.postings(group)
-        of_pages = worths.take(found.pages - reader.span.start, axis=0)
-        tf = np.einsum("ij,ij->i", found.tf.astype(np.float32), of_pages).astype(np.float64)
-        return Part(label(group), found.pages, tf / (tf + self._settings.k1))
+        pages = reader.postings(group).pages
+        of_pages = worths.take(pages - reader.span.start, axis=0)
+        tf = np.einsum("ij,ij->i", reader.tf(group).astype(np.float32), of_pages).astype(np.float64)
+        return Part(label(group), pages, tf / (tf + self._settings.k1))
 
     def _pairs(
         self, pairs: list[Pair], weights: Floats, words: dict[Group, Part], reader: Reader, worths: Floats
     ) -> PairParts:
         """Score each pair like a word, but never as more frequent in a page than either of its words."""
         k1, adjacent, near = self._settings.k1, self._settings.adjacent_pair, self._settings.near_pair
-        limits = partial(lesser_of, pairs, {group: part.at for group, part in words.items()})
         gaps, ceilings = np.array([pair.gap for pair in pairs]), (adjacent + near) * weights
 
-        def score(pages: Ints) -> Floats:
+        def score(pages: Ints, limits: Floats) -> Floats:
             met = find_meetings(pairs, pages, reader, reach=WINDOW - 1)
             worth = worths[
                 (met.occurrences >> PAGE_SHIFT) - reader.span.start, FIELD_OF_KIND[met.occurrences & KIND_MASK]
             ]
             tf = np.array([met.totals(worth * (met.ahead <= gaps[met.pairs])), met.totals(worth)])
-            in_order, around = np.minimum(tf / (tf + k1), limits(pages))
+            in_order, around = np.minimum(tf / (tf + k1), limits)
             scores: Floats = (adjacent * in_order + near * around) * weights[:, None]
             return scores
 
-        return PairParts(pairs, ceilings.sum(), lambda pages: np.einsum("i,ij->j", ceilings, limits(pages)), score)
+        return PairParts(
+            pairs, ceilings.sum(), partial(lesser_of, pairs, words), lambda _, limits: ceilings @ limits, score
+        )
 
     def _field_worths(self, span: range, mean_lengths: tuple[float, ...]) -> Floats:
         """Give what one occurrence adds to tf~, by page and field."""

@@ -41,14 +41,13 @@ class Htdig:
         return Scoring(parts)
 
     def _word_parts(self, group: Group, reader: Reader) -> list[Part]:
-        settings, postings, name = self._settings, reader.postings(group), label(group)
-        pages = postings.pages
+        settings, pages, name = self._settings, reader.postings(group).pages, label(group)
         found = reader.occurrences(group, pages)
         rows, kinds = pages.searchsorted(found >> PAGE_SHIFT), found & KIND_MASK
         in_text = kinds < Kind.TITLE
         locations = np.floor(_locations(found, reader)) * in_text
         weights = np.bincount(rows, np.floor((PAGE_SIZE - locations) * self._factors[kinds]), len(pages))
-        keywords = np.minimum(postings.tf[:, Field.KEYWORDS], settings.max_keyword_repeats).astype(np.float64)
+        keywords = np.minimum(reader.tf(group)[:, Field.KEYWORDS], settings.max_keyword_repeats).astype(np.float64)
 
         rows, locations = rows[in_text], locations[in_text]
         counts = np.bincount(rows, minlength=len(pages))
@@ -62,10 +61,8 @@ class Htdig:
 
     def _distances(self, groups: list[Group], reader: Reader) -> tuple[Ints, Floats]:
         """Give the pages whose text has all the words, and how far apart those are, in locations."""
-        lists = [reader.postings(group) for group in groups]
-        pages = reduce(
-            np.intersect1d, (each.pages[each.tf[:, [Field.BODY, Field.HEADINGS]].any(axis=1)] for each in lists)
-        )
+        in_text = {group: reader.tf(group)[:, [Field.BODY, Field.HEADINGS]].any(axis=1) for group in groups}
+        pages = reduce(np.intersect1d, (reader.postings(group).pages[in_text[group]] for group in groups))
         if not len(pages):
             return pages, np.zeros(0)
         everywhere = (reader.occurrences(group, pages) for group in groups)

@@ -38,7 +38,7 @@ class Pivoted:
         def lengths(pages: Ints) -> Floats:
             return _row_sums(reader.collection.lengths.take(pages, axis=0)) / mean_length
 
-        counts = {group: Part("", reader.postings(group).pages, _row_sums(reader.postings(group).tf)) for group in idf}
+        counts = {group: Part("", reader.postings(group).pages, _row_sums(reader.tf(group))) for group in idf}
         parts = []
         for group, weight in plan.words:
             for word in group:
@@ -48,18 +48,18 @@ class Pivoted:
             return Scoring(parts)
 
         pair_idfs = np.array([[plan.pair_weight * pair_idf(idf[pair.first], idf[pair.second])] for pair in pairs])
-        limits = partial(lesser_of, pairs, {group: part.at for group, part in counts.items()})
 
-        def bound(pages: Ints) -> Floats:
-            most: Floats = weights(limits(pages), pair_idfs, lengths(pages)).sum(axis=0)
+        def bound(pages: Ints, limits: Floats) -> Floats:
+            most: Floats = weights(limits, pair_idfs, lengths(pages)).sum(axis=0)
             return most
 
-        def score(pages: Ints) -> Floats:
+        def score(pages: Ints, limits: Floats) -> Floats:
             tf = find_meetings(pairs, pages, reader, self._distance).totals()
-            return weights(np.minimum(tf, limits(pages)), pair_idfs, lengths(pages))
+            return weights(np.minimum(tf, limits), pair_idfs, lengths(pages))
 
         most = np.array([[counts[pair.first].values.max(initial=0)] for pair in pairs])
-        return Scoring(parts, [PairParts(pairs, weights(most, pair_idfs, np.zeros(1)).sum(), bound, score)])
+        ceiling = weights(most, pair_idfs, np.zeros(1)).sum()
+        return Scoring(parts, [PairParts(pairs, ceiling, partial(lesser_of, pairs, counts), bound, score)])
 
 
 def _row_sums(counts: Ints) -> Floats:
