@@ -13,7 +13,7 @@ from crawlrank.stages.cluster import Cluster
 from crawlrank.stages.ingest.plan import Intake
 from crawlrank.stages.pipeline import Job, run_stages
 from crawlrank.stages.progress import Progress
-from crawlrank.stages.session import start_session
+from crawlrank.stages.session import own_spark
 from crawlrank.topics.topic_file import read_topics
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -29,8 +29,10 @@ def test_data():
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    with start_session("local[2]", tmp_path_factory.mktemp("spark") / "spark.log") as session:
-        yield session
+    from pyspark.sql import SparkSession
+
+    with own_spark("local[2]", tmp_path_factory.mktemp("spark") / "spark.log") as start:
+        yield SparkSession(start())
 
 
 @pytest.fixture(scope="session")
@@ -46,7 +48,7 @@ def build_corpus(spark, tmp_path_factory):
             force,
         )
         with writing(str(at or tmp_path_factory.mktemp("corpus")), stages or list(STAGES)) as writer:
-            return run_stages(writer, job, Cluster(lambda: spark), Progress()).corpus
+            return run_stages(writer, job, Cluster(lambda: spark.sparkContext), Progress()).corpus
 
     return build
 

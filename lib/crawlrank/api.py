@@ -20,7 +20,7 @@ from crawlrank.search.results import Results
 from crawlrank.search.searcher import Searcher, open_searcher
 from crawlrank.search.topics import TopicCommunity, TopicFinder
 from crawlrank.settings.load import fields, settings_from
-from crawlrank.stages.borrowed import Session, any_session
+from crawlrank.stages.borrowed import Session, any_spark
 from crawlrank.stages.cluster import Cluster
 from crawlrank.stages.pipeline import Job, as_before, run_stages
 from crawlrank.stages.progress import Progress
@@ -122,7 +122,7 @@ def run(
     former, former_topics = (None, []) if given else as_before(reader.Corpus.open(os.fspath(corpus)))
     values = {key: attrgetter(key)(former) for key in fields() if former} | dict(settings or {})
     job = Job(settings_from(values), intake, read_topics(os.fspath(topics)) if topics else former_topics, force)
-    with writing(os.fspath(corpus), list(STAGES)) as writer, any_session(spark, writer.log) as start_spark:
+    with writing(os.fspath(corpus), list(STAGES)) as writer, any_spark(spark, writer.log) as start_spark:
         finished = run_stages(writer, job, Cluster(start_spark), Progress())
     if finished.reset:
         warnings.warn(f"The corpus had been built with {', '.join(finished.reset)}, not given now.", stacklevel=2)

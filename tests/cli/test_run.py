@@ -19,7 +19,7 @@ TABLES = [table for stage in STAGES.values() for table in stage.tables]
 @pytest.fixture
 def crawlrank(spark, capsys, monkeypatch, tmp_path):
     """Run a command in an empty folder, and give its exit code, output and errors."""
-    monkeypatch.setattr("crawlrank.cli.build.own_session", lambda *_: contextlib.nullcontext(lambda: spark))
+    monkeypatch.setattr("crawlrank.cli.build.own_spark", lambda *_: contextlib.nullcontext(lambda: spark.sparkContext))
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):

@@ -24,9 +24,9 @@ def crawlrank(request, capsys, monkeypatch):
 
     def session(*_):
         spark = request.getfixturevalue("spark") if "spark" in request.fixturenames else None
-        return contextlib.nullcontext(lambda: spark)
+        return contextlib.nullcontext(lambda: spark.sparkContext)
 
-    monkeypatch.setattr("crawlrank.cli.build.own_session", session)
+    monkeypatch.setattr("crawlrank.cli.build.own_spark", session)
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stopped:

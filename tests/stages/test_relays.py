@@ -28,7 +28,7 @@ def test_rows_arrive_once_in_the_order_of_their_senders_and_in_fewer_blocks(spar
     def receive(inbox):
         return inbox[stream]["number"].to_pylist(), len(list(inbox.blocks(stream.name)))
 
-    received = Cluster(lambda: spark).scatter(range(senders), send, partitions).finish(receive)
+    received = Cluster(lambda: spark.sparkContext).scatter(range(senders), send, partitions).finish(receive)
 
     assert [rows for rows, _ in received] == [list(range(n, 100 * senders, partitions)) for n in range(partitions)]
     assert max(blocks for _, blocks in received) == {9: 3, 11: 2, 1: 5}[partitions]

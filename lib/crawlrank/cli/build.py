@@ -15,7 +15,7 @@ from crawlrank.settings.load import load_settings
 from crawlrank.stages.cluster import Cluster
 from crawlrank.stages.ingest.plan import Intake
 from crawlrank.stages.pipeline import Job, run_stages
-from crawlrank.stages.session import own_session, require_java
+from crawlrank.stages.session import own_spark, require_java
 
 
 def build(corpus: str, stages: Sequence[str], job: Job, master: str | None) -> None:
@@ -26,7 +26,7 @@ def build(corpus: str, stages: Sequence[str], job: Job, master: str | None) -> N
     with (
         writing(corpus, stages) as writer,
         terminal_progress() as progress,
-        own_session(master, writer.log) as start_spark,
+        own_spark(master, writer.log) as start_spark,
     ):
         finished = run_stages(writer, job, Cluster(start_spark), progress)
     print_summary(finished, stages, job.intake.inputs.skipped if job.intake else (), time.monotonic() - start)

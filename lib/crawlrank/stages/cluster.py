@@ -15,8 +15,7 @@ from crawlrank.stages.relays import Relays, pass_on
 from crawlrank.stages.shuffle import Inbox, Message
 
 if TYPE_CHECKING:
-    from pyspark import RDD
-    from pyspark.sql import SparkSession
+    from pyspark import RDD, SparkContext
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,9 +26,9 @@ Packet = tuple[int, tuple[int, str, bytes]]
 class Cluster:
     """Starts Spark only when the first task needs it."""
 
-    def __init__(self, start: Callable[[], "SparkSession"]) -> None:
+    def __init__(self, start: Callable[[], "SparkContext"]) -> None:
         self._start = start
-        self._session: SparkSession | None = None
+        self._spark: SparkContext | None = None
         self._starting = threading.Lock()
         self._cancelled = False
         self._tag = f"crawlrank-{secrets.token_hex(4)}"
@@ -40,28 +39,28 @@ class Cluster:
         self._thread.stage = stage
 
     @property
-    def spark(self) -> "SparkSession":
+    def spark(self) -> "SparkContext":
         with self._starting:
-            self._session = self._session or self._start()
+            self._spark = self._spark or self._start()
         if self._cancelled:
             raise CancelledError
         # A tag holds for the calling thread, which is a stage's own.
-        self._session.sparkContext.addJobTag(self._tag)
+        self._spark.addJobTag(self._tag)
         if stage := getattr(self._thread, "stage", None):
-            self._session.sparkContext.setJobDescription(stage)
-        return self._session
+            self._spark.setJobDescription(stage)
+        return self._spark
 
     def cancel(self) -> None:
         """End this run's jobs and refuse further ones. Other work on the same session goes on."""
         self._cancelled = True
-        if self._session:
+        if self._spark:
             with suppress(Exception):
-                self._session.sparkContext.cancelJobsWithTag(self._tag)
+                self._spark.cancelJobsWithTag(self._tag)
 
     @property
     def cores(self) -> int:
         """How many tasks run at once. It may size tasks, and must never change a result."""
-        return self.spark.sparkContext.defaultParallelism
+        return self.spark.defaultParallelism
 
     def map(self, items: Sequence[Item], task: Callable[[Item], Result]) -> list[Result]:
         """Run one task for each item, in one Spark job, and bring the small results back in order."""
@@ -75,7 +74,7 @@ class Cluster:
         report: Callable[[int, int], None],
     ) -> list[Result]:
         """Do as `map`, and meanwhile report the size of the finished items and of all."""
-        total, done = sum(map(size, items)), self.spark.sparkContext.accumulator(0)
+        total, done = sum(map(size, items)), self.spark.accumulator(0)
         ended = threading.Event()
 
         def metered(item: Item) -> Result:
@@ -101,7 +100,7 @@ class Cluster:
         return _shuffle(self._spread(items).flatMap(task), partitions)
 
     def _spread(self, items: Sequence[Item]) -> "RDD[Item]":
-        return self.spark.sparkContext.parallelize(items, max(len(items), 1))
+        return self.spark.parallelize(items, max(len(items), 1))
 
 
 @dataclass(frozen=True)

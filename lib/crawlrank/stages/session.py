@@ -1,10 +1,14 @@
-"""Starting Spark: quietly on this machine, or as spark-submit has set it up."""
+"""Starting Spark: quietly on this machine, or as spark-submit has set it up.
+
+Only a SparkContext is started. A SparkSession takes as long again, and only the GraphFrames engine needs one.
+"""
 
 import os
 import re
 import shutil
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,7 +17,7 @@ from typing import TYPE_CHECKING
 from crawlrank.errors import CrawlrankError
 
 if TYPE_CHECKING:
-    from pyspark.sql import SparkSession
+    from pyspark import SparkContext
 
 _INSTALL_JAVA = "install it with `apt install openjdk-17-jre-headless` or `brew install openjdk@17`, or set JAVA_HOME"
 
@@ -22,7 +26,10 @@ _LOCAL = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.memory": "2g",
     # The JVM only passes blocks on, so a quick start is worth more than peak speed.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms128m",
+    "spark.driver.extraJavaOptions": (
+        "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms128m "
+        "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+    ),
     "spark.ui.enabled": "false",
     "spark.shuffle.compress": "false",
     "spark.locality.wait": "0",
@@ -42,24 +49,35 @@ def require_java() -> None:
 
 
 @contextmanager
-def own_session(master: str | None, log: Path) -> Iterator[Callable[[], "SparkSession"]]:
+def own_spark(master: str | None, log: Path) -> Iterator[Callable[[], "SparkContext"]]:
     """Give a function that starts Spark, and stop Spark afterwards if it was started."""
     with ExitStack() as stack:
-        yield lambda: stack.enter_context(start_session(master, log))
+        yield lambda: stack.enter_context(_stopping(_start(master, log)))
 
 
-def start_session(master: str | None, log: Path) -> "SparkSession":
+@contextmanager
+def _stopping(spark: "SparkContext") -> Iterator["SparkContext"]:
+    try:
+        yield spark
+    finally:
+        # The server for accumulators sleeps up to a second before it sees that it is to stop. Nothing need wait for it.
+        server = vars(spark).pop("_accumulatorServer", None)
+        spark.stop()
+        if server:
+            threading.Thread(target=server.shutdown, daemon=True).start()
+
+
+def _start(master: str | None, log: Path) -> "SparkContext":
     """Start Spark. Unless spark-submit did, the JVM and the workers write to `log`."""
     from pyspark import SparkConf, SparkContext
     from pyspark.java_gateway import launch_gateway
-    from pyspark.sql import SparkSession
 
     if is_submitted():
-        builder = SparkSession.builder.master(master) if master else SparkSession.builder
         SparkContext._ensure_initialized()
-        if (master or SparkConf().get("spark.master", "local")).startswith("local"):
+        conf = SparkConf().setMaster(master) if master else SparkConf()
+        if conf.get("spark.master", "local").startswith("local"):
             os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-        return builder.getOrCreate()
+        return SparkContext.getOrCreate(conf)
 
     require_java()
     master = master or "local[*]"
@@ -75,7 +93,7 @@ def start_session(master: str | None, log: Path) -> "SparkSession":
         with log.open("wb") as file:
             streams = {"stdout": file, "stderr": file}
             gateway = SparkContext._gateway or launch_gateway(conf, streams)  # type: ignore[no-untyped-call]
-        return SparkSession(SparkContext(conf=conf, gateway=gateway))
+        return SparkContext(conf=conf, gateway=gateway)
     except Exception as error:
         said = f"{error}\n{log.read_text(errors='replace')[-20_000:]}"
         if re.search("UnsupportedClassVersionError|Unable to locate a Java Runtime", said):

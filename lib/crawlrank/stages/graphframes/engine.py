@@ -47,7 +47,7 @@ def components_on_cluster(context: Context, pairs: Sequence[Part]) -> list[Part]
 
 def _session(context: Context, rows: int) -> SparkSession:
     # A session of its own, since another stage may be using the engine at the same time.
-    spark = context.cluster.spark.newSession()
+    spark = SparkSession(context.cluster.spark).newSession()
     load_graphframes(spark, context.settings.graph.jars)
     # Spark's default of 200 is too many for a small graph and too few for a large one.
     spark.conf.set("spark.sql.shuffle.partitions", 1 + rows // _ROWS_A_TASK)
