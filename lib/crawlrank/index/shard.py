@@ -34,9 +34,14 @@ class Shard:
 
         self.pages = unpack(packed, "pages")
         self.page_ids: Ints = self.pages["page_id"].to_numpy()
+        self.lengths: Ints = self.pages["lengths"].values.to_numpy().reshape(-1, len(Field))
+
+        # Every query reads these for some pages, and Arrow's scalars take several times as long as a memoryview.
         _, url_starts, url_bytes = self.pages["url"].buffers()
         self._url_starts, self._url_bytes = np.frombuffer(url_starts, np.int32).data, memoryview(url_bytes)
-        self.lengths: Ints = self.pages["lengths"].values.to_numpy().reshape(-1, len(Field))
+        marks = self.pages["marks"]
+        self._mark_starts, self._marks = marks.offsets.to_numpy().data, marks.values.to_numpy().data
+        self._columns = dict(zip(self.pages.schema.names, self.pages.columns, strict=True))
 
         terms, hashes = unpack(packed, "terms"), unpack(packed, "hashes")
         self.terms: pa.StringArray = terms["term"]
@@ -75,10 +80,9 @@ class Shard:
 
     def value(self, column: str, ordinal: int) -> Any:
         """Give one page's title, description, date or the like."""
-        return self.pages[column][ordinal].as_py()
+        return self._columns[column][ordinal].as_py()
 
     def url(self, ordinal: int) -> str:
-        """Every ranking gives URLs, so they are read without Arrow's scalars, which take several times as long."""
         return str(self._url_bytes[self._url_starts[ordinal] : self._url_starts[ordinal + 1]], "utf-8")
 
     def text(self, ordinal: int) -> str:
@@ -87,12 +91,12 @@ class Shard:
 
     def passage(self, ordinal: int, first_place: int, last_place: int) -> tuple[str, int]:
         """Give a stretch of a page's text that holds these places and little more, and the place of its first word."""
-        marks = self.pages["marks"][ordinal].values.to_numpy()
+        marks = self._marks[self._mark_starts[ordinal] : self._mark_starts[ordinal + 1]]
         places, first_bytes = marks[0::2], marks[1::2]
         start = max(bisect_left(places, first_place + 1) - 1, 0)
         stop = bisect_left(places, last_place + 1)
-        end = first_bytes.item(stop) if stop < len(places) else None
-        return self._utf8(ordinal)[first_bytes.item(start) : end].decode(), places.item(start)
+        end = first_bytes[stop] if stop < len(places) else None
+        return self._utf8(ordinal)[first_bytes[start] : end].decode(), places[start]
 
     @cached_property
     def hosts(self) -> Coded:
@@ -112,7 +116,7 @@ class Shard:
 
     def _utf8(self, ordinal: int) -> bytes:
         size = self.value("text_bytes", ordinal)
-        text: bytes = TEXT_CODEC.decompress(self.pages["text"][ordinal].as_buffer(), size, asbytes=True)
+        text: bytes = TEXT_CODEC.decompress(self._columns["text"][ordinal].as_buffer(), size, asbytes=True)
         return text
 
     def _coded(self, column: str) -> Coded:

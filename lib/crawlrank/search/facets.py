@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from crawlrank.arrays import Ints, run_starts
 from crawlrank.index.shard import Coded
+from crawlrank.search.folding import Matches
 from crawlrank.search.results import Facets, FacetValue
 from crawlrank.search.signals import Signals
 
@@ -15,12 +15,11 @@ SENT = 100
 """A node gives more values than are shown, which keeps the bounds of a merged list tight."""
 
 
-def count_facets(signals: Signals, pages: Ints, groups: Ints | None) -> Facets:
-    """Count a folded group once for each value that one of its matching pages has."""
+def count_facets(signals: Signals, matches: Matches) -> Facets:
     return Facets(
-        hosts=_count(signals.collection.hosts, pages, groups),
-        languages=_count(signals.collection.langs, pages, groups),
-        communities=_count(signals.communities, pages, groups),
+        hosts=_count(signals.collection.hosts, matches),
+        languages=_count(signals.collection.langs, matches),
+        communities=_count(signals.communities, matches),
     )
 
 
@@ -28,12 +27,8 @@ def merge_facets(parts: Sequence[Facets]) -> Facets:
     return Facets(**{name: _merge(getattr(part, name) for part in parts) for name in Facets.model_fields})
 
 
-def _count(column: Coded, pages: Ints, groups: Ints | None) -> tuple[FacetValue, ...]:
-    codes = column.codes[pages]
-    if groups is not None:
-        pairs = np.sort(codes * len(groups) + groups[pages])
-        codes = pairs[run_starts(pairs)] // len(groups)
-    counts = np.bincount(codes)
+def _count(column: Coded, matches: Matches) -> tuple[FacetValue, ...]:
+    counts = matches.count_by(column.codes)
     commonest = np.argsort(-counts, kind="stable")[: SENT + 1].tolist()
     values = (FacetValue(value=column.names[code], count=counts.item(code)) for code in commonest)
     return tuple(value for value in values if value.value and value.count)[:SENT]

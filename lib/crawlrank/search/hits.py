@@ -20,6 +20,8 @@ def page_ref(collection: Collection, page: int) -> PageRef:
 
 def page_refs(collection: Collection, pages: Ints, limit: int) -> tuple[PageRef, ...]:
     """Name up to `limit` pages, the same ones for any sharding, in the order of their URLs."""
+    if not len(pages):
+        return ()
     chosen = pages[np.argsort(collection.page_ids[pages])[:limit]]
     return tuple(sorted((page_ref(collection, page) for page in chosen.tolist()), key=lambda ref: ref.url))
 
@@ -28,7 +30,7 @@ def make_hit(
     collection: Collection, page: int, score: float, snippet: Snippet, similar: Ints, parts: Mapping[str, float]
 ) -> Hit:
     return Hit(
-        **dict(page_ref(collection, page)),
+        **vars(page_ref(collection, page)),
         score=score,
         captured_at=collection.value("captured_at", page),
         snippet=snippet.text,

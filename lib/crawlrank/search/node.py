@@ -15,6 +15,7 @@ from crawlrank.search.collection import Collection
 from crawlrank.search.facets import count_facets
 from crawlrank.search.feedback import FEEDBACK_PAGES, usages
 from crawlrank.search.filters import passing
+from crawlrank.search.folding import Folding, Matches
 from crawlrank.search.hits import make_hit, parts_of
 from crawlrank.search.matching import matching_pages
 from crawlrank.search.models.bm25f import Bm25f
@@ -44,6 +45,7 @@ class Node:
         self.collection = collection = Collection(shards)
         self.corpus, self.settings = corpus, settings
         self._signals = Signals(corpus, collection)
+        self._folding = Folding(self._signals.canonical_ids)
         self.speller = Speller(shards)
         self._recent = Recent[Postings]()
         self._local = [Counted(Census.of(shard), [shard]) for shard in collection.shards]
@@ -58,7 +60,6 @@ class Node:
         )
         self._planner = Planner(self.profile.stemming, self.profile.census.languages)
         self._listed = ~collection.noindex if settings.honour_noindex else np.ones(len(collection), dtype=bool)
-        self._unfolded, self._folded = (Order(collection.page_ids, each) for each in (None, self._signals.groups))
         self._models: dict[Model, Bm25f | Pivoted | Htdig] = {
             "bm25f": Bm25f(collection, settings.bm25f),
             "pivoted": Pivoted(settings.pivoted),
@@ -69,13 +70,13 @@ class Node:
         """Rank by the given statistics, or with none by each shard's own."""
         collection, reader = self.collection, Reader(self.collection, self._recent)
         allowed = self._listed & passing(task.plan.filters, self._signals) if task.plan.filters else self._listed
-        matches = matching_pages(task.plan, reader, allowed)
-        matching = matches.nonzero()[0]
+        matches = self._folding.matches(matching_pages(task.plan, reader, allowed), fold=task.fold)
+        matching = matches.pages
         scoring = self._scoring(task, reader, matching, statistics)
         if task.neighbours:
             leaders = self._leaders(task, scoring, matching)
             scoring = Scoring([*scoring.parts, self._signals.from_neighbours(*leaders)], scoring.pairs)
-        order = self._folded if task.fold else self._unfolded
+        order = Order(collection.page_ids, self._folding.groups if task.fold else None)
         pages, scores = best_pages(scoring, matching, order, task.depth)
 
         ids, canonical_ids = collection.page_ids[pages].tolist(), self._signals.canonical_ids[pages].tolist()
@@ -85,12 +86,12 @@ class Node:
             ranking[:FEEDBACK_PAGES] = [page._replace(usages=each) for page, each in zip(ranking, found, strict=False)]
         elif task.detail == "hits":
             rows = [r for r in range(task.skip, len(pages)) if task.shown is None or canonical_ids[r] in task.shown]
-            hits = self._hits(task, reader, scoring, matching, pages[rows], scores[rows])
+            hits = self._hits(task, reader, scoring, matches, pages[rows], scores[rows])
             for row, hit in zip(rows, hits, strict=True):
                 ranking[row] = ranking[row]._replace(hit=hit)
-        facets = count_facets(self._signals, matching, order.groups) if task.facets else None
+        facets = count_facets(self._signals, matches) if task.facets else None
         spelling = self._spelling(task.plan, *task.typed, allowed) if task.typed and not len(matching) else None
-        return Answer(order.count(matches), tuple(ranking), facets, spelling)
+        return Answer(matches.total(), tuple(ranking), facets, spelling)
 
     def df(self, terms: Sequence[str]) -> Sequence[float]:
         return self.statistics.df(terms)
@@ -111,7 +112,7 @@ class Node:
         if task.leaders is not None:
             ids = np.array([page_id for page_id, _ in task.leaders], dtype=np.int64)
             return ids, np.array([score for _, score in task.leaders])
-        pages, scores = best_pages(scoring, matching, self._unfolded, NEIGHBOUR_PAGES)
+        pages, scores = best_pages(scoring, matching, Order(self.collection.page_ids, None), NEIGHBOUR_PAGES)
         return self.collection.page_ids[pages], scores
 
     def _spelling(self, plan: Plan, query: str, match: Match, allowed: Bools) -> Spelling:
@@ -158,13 +159,10 @@ class Node:
         return parts
 
     def _hits(
-        self, task: Task, reader: Reader, scoring: Scoring, matching: Ints, pages: Ints, scores: Floats
+        self, task: Task, reader: Reader, scoring: Scoring, matches: Matches, pages: Ints, scores: Floats
     ) -> Sequence[Hit]:
-        ascending, groups = np.sort(pages), self._signals.groups
+        ascending = np.sort(pages)
         explained = scoring.explained(ascending) if task.explain else {}
-        shown = np.zeros(len(groups), dtype=bool)
-        shown[groups[pages]] = task.fold
-        folded = matching[shown[groups[matching]]]
         snippets = make_snippets(task.plan, reader, pages.tolist())
         return [
             make_hit(
@@ -172,7 +170,7 @@ class Node:
                 page,
                 score,
                 snippet,
-                folded[(groups[folded] == groups[page]) & (folded != page)],
+                matches.folded_under(page, self._folding.groups.item(page)),
                 parts_of(explained, int(ascending.searchsorted(page))),
             )
             for page, score, snippet in zip(pages.tolist(), scores.tolist(), snippets, strict=True)

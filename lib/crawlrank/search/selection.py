@@ -1,11 +1,10 @@
 """Finding the best pages without scoring pairs of words in all of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from crawlrank.arrays import Bools, Floats, Ints
+from crawlrank.arrays import Floats, Ints
 from crawlrank.search.scoring import Scoring
 
 _ROUNDING = 1e-9
@@ -20,14 +19,6 @@ class Order:
 
     page_ids: Ints
     groups: Ints | None
-
-    def count(self, matching: Bools) -> int:
-        pages = int(np.count_nonzero(matching))
-        if self.groups is None:
-            return pages
-        copies, their_groups = self._copies
-        matched = their_groups[matching.take(copies)]
-        return pages - int(np.count_nonzero(matched[1:] == matched[:-1]))
 
     def first(self, pages: Ints, scores: Floats, depth: int) -> list[int]:
         """Give the rows of the first `depth` pages."""
@@ -50,14 +41,6 @@ class Order:
         """Give the score that it takes to be among the first `depth`, less a margin for rounding."""
         rows = self.first(pages, scores, depth)
         return scores.item(rows[-1]) * (1 - _ROUNDING) if len(rows) == depth else 0
-
-    @cached_property
-    def _copies(self) -> tuple[Ints, Ints]:
-        """The pages that share a group, and their groups, which ascend."""
-        assert self.groups is not None
-        copies = np.flatnonzero(np.bincount(self.groups)[self.groups] > 1)
-        copies = copies[self.groups[copies].argsort()]
-        return copies, self.groups[copies]
 
 
 def best_pages(scoring: Scoring, pages: Ints, order: Order, depth: int) -> tuple[Ints, Floats]:

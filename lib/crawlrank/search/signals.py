@@ -47,11 +47,6 @@ class Signals:
         by_page[found] = codes[rows[found]] + 1
         return Coded(by_page, ["", *map(str, numbers.tolist())])
 
-    @cached_property
-    def groups(self) -> Ints:
-        """By page, a number below the number of pages that it shares with its near-duplicates alone."""
-        return np.unique(self.canonical_ids, return_inverse=True)[1]
-
     def authority(self, pages: Ints) -> Floats:
         """r / (r + 1), where r is PageRank over its mean: saturated, as Craswell and others (2005) advise."""
         relative = self._ranks["pagerank"][pages]

@@ -1,15 +1,15 @@
 """The stretch of a page that best shows why it matched. It is chosen from positions, so a long page costs little."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from crawlrank.arrays import Ints
-from crawlrank.index.layout import KIND_MASK, Kind
+from crawlrank.index.layout import KIND_BITS, KIND_MASK, Kind
 from crawlrank.index.shard import Shard
 from crawlrank.search.plan import Plan
 from crawlrank.search.postings import PAGE_SHIFT, Reader, places
@@ -34,9 +34,9 @@ class Snippet(NamedTuple):
     highlights: tuple[tuple[int, int], ...]
 
 
-@lru_cache(maxsize=50_000)
-def _term(word: str, stemmer: str, stemming: Stemming) -> str:
-    return stem_words([word], stemmer, stemming)[0]
+@cache
+def _term_function(stemmer: str, stemming: Stemming) -> Callable[[str], str]:
+    return lru_cache(maxsize=20_000)(lambda word: stem_words([word], stemmer, stemming)[0])
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,12 @@ class _Marker:
     terms: frozenset[str]
 
     def marked(self, spans: list[Span]) -> list[tuple[int, int]]:
-        found = []
-        for span in spans:
-            term = _term(span.word, self.stemmer, self.shard.stemming)
-            if term in self.terms:
-                found.append((span.start, span.end))
-            elif len(term) == span.end - span.start == 2 and is_unspaced(term):
-                found += [(span.start + at, span.start + at + 1) for at in (0, 1) if term[at] in self.terms]
+        found, term_of = [], _term_function(self.stemmer, self.shard.stemming)
+        for word, start, end in spans:
+            if (term := term_of(word)) in self.terms:
+                found.append((start, end))
+            elif len(term) == end - start == 2 and not self.terms.isdisjoint(term) and is_unspaced(term):
+                found += [(start + at, start + at + 1) for at in (0, 1) if term[at] in self.terms]
         return found
 
 
@@ -65,15 +64,15 @@ def make_snippets(plan: Plan, reader: Reader, pages: Sequence[int]) -> list[Snip
     ascending = np.array(sorted(pages), dtype=np.int64)
     found = [reader.occurrences(group, ascending) for group in groups]
     found = [each[each & KIND_MASK < Kind.TITLE] for each in found]
+    limits = np.array([pages, [page + 1 for page in pages]], dtype=np.int64).T << PAGE_SHIFT
+    stretches = [each.searchsorted(limits).tolist() for each in found]
     snippets = []
-    for page in pages:
+    for page, *own_stretches in zip(pages, *stretches, strict=True):
         shard, ordinal = reader.collection.home(page)
         stemmer = shard.stemmers.names[shard.stemmers.codes.item(ordinal)]
         marker = _Marker(shard, stemmer, frozenset(term for term, stemmers in stems if stemmer in stemmers))
-        limits = np.array([page, page + 1]) << PAGE_SHIFT
-        own = [each[slice(*each.searchsorted(limits))][:_OCCURRENCES_TRIED] for each in found]
-        if own := [each for each in own if len(each)][:_WORDS_TRIED]:
-            snippets.append(_around(_best_place(own), ordinal, marker))
+        if own := [each[a:b][:_OCCURRENCES_TRIED] for each, (a, b) in zip(found, own_stretches, strict=True) if a < b]:
+            snippets.append(_around(_best_place(own[:_WORDS_TRIED]), ordinal, marker))
         else:
             text = shard.value("description", ordinal) or shard.passage(ordinal, 0, _READ)[0]
             snippets.append(_trimmed(text, marker, cut_before=False))
@@ -82,14 +81,14 @@ def make_snippets(plan: Plan, reader: Reader, pages: Sequence[int]) -> list[Snip
 
 def _best_place(found: list[Ints]) -> int:
     """Pick the first occurrence that most other words follow closely. Running text beats a heading."""
-    occurrences = np.sort(np.concatenate(found))
-    starts = places(occurrences)
-    merits = 0.3 * (occurrences & KIND_MASK == Kind.BODY)
-    for each in found:
-        own = np.append(places(each), 1 << 40)
-        distances = own[own.searchsorted(starts)] - starts
-        merits += (distances < _WINDOW) + 0.5 * (distances < len(found))
-    return int(starts[merits.argmax()])
+    occurrences = np.concatenate(found)
+    occurrences.sort()
+    following = np.array([each.take(each.searchsorted(occurrences & ~KIND_MASK), mode="clip") for each in found])
+    # Where a word does not come again, its distance is negative: as an unsigned number, that is far away.
+    distances = ((following >> KIND_BITS) - (occurrences >> KIND_BITS)).view(np.uint64)
+    merits = ((distances < _WINDOW) + 0.5 * (distances < len(found))).sum(axis=0)
+    merits += 0.3 * (occurrences & KIND_MASK == Kind.BODY.value)
+    return int(places(occurrences[merits.argmax()]))
 
 
 def _around(place: int, ordinal: int, marker: _Marker) -> Snippet:
