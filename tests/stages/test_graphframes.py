@@ -1,10 +1,12 @@
 import random
+import subprocess
 
 import pyarrow as pa
 import pytest
 
 from crawlrank.corpus.folder import Folder
 from crawlrank.corpus.output import Output
+from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.graph import DEGREES, HOST_RANKS, PAGE_RANKS
 from crawlrank.errors import CrawlrankError
@@ -13,6 +15,7 @@ from crawlrank.stages.graphframes import frames
 from crawlrank.stages.graphframes.jars import load_graphframes
 from crawlrank.stages.graphframes.structure import components
 from tests.duplicates.texts import prose
+from tests.production.processes import CRAWLRANK
 from tests.warcs import write_warc
 
 STAGES = ["ingest", "graph", "duplicates"]
@@ -77,9 +80,10 @@ def test_both_engines_report_the_same_rounds_and_every_part_of_the_bow_tie(corpo
 
 
 @pytest.mark.cluster
-def test_graphframes_ranks_a_crawl_without_links_or_copies(build_corpus, tmp_path):
-    archive = write_warc(tmp_path / "in.warc", {"https://a.example/": "Text"})
-    corpus = build_corpus(archive, "graph.engine=graphframes", stages=STAGES)
+def test_command_loads_graphframes_for_two_stages_and_ranks_a_crawl_without_links_or_copies(tmp_path):
+    archive, at = write_warc(tmp_path / "in.warc", {"https://a.example/": "Text"}), tmp_path / "corpus"
+    subprocess.run([*CRAWLRANK, "run", archive, "--corpus", at, "--set", "graph.engine=graphframes"], check=True)
+    corpus = Corpus.open(str(at))
     assert corpus.read(PAGE_RANKS, ["hub", "pagerank"]).to_pylist() == [{"hub": 0, "pagerank": 1}]
     assert corpus.rows(DUPLICATES) == 0
 

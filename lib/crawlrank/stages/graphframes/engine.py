@@ -1,6 +1,7 @@
 """What the stages ask of GraphFrames: files of integers go in, and files of results come out."""
 
 from collections.abc import Sequence
+from threading import Lock
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession, Window, functions
@@ -20,6 +21,8 @@ from crawlrank.stages.stage import Context
 
 _ROWS_A_TASK = 2_000_000
 _ITERATED = ("authority", "hub", "pagerank", "authority_2", "authority_3")
+
+_creating = Lock()
 
 
 def rank_on_cluster(context: Context, slices: Sequence[Slice], policy: Policy, stopping: Stopping) -> Ranked:
@@ -46,8 +49,10 @@ def components_on_cluster(context: Context, pairs: Sequence[Part]) -> list[Part]
 
 
 def _session(context: Context, rows: int) -> SparkSession:
-    # A session of its own, since another stage may be using the engine at the same time.
-    spark = SparkSession(context.cluster.spark).newSession()
+    # Another stage may be using the engine too. Each gets settings of its own, but from one parent, since two parents
+    # would load the jars twice.
+    with _creating:
+        spark = SparkSession(context.cluster.spark).newSession()
     load_graphframes(spark, context.settings.graph.jars)
     # Spark's default of 200 is too many for a small graph and too few for a large one.
     spark.conf.set("spark.sql.shuffle.partitions", 1 + rows // _ROWS_A_TASK)
