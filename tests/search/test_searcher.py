@@ -12,7 +12,7 @@ from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.errors import CrawlrankError
 from crawlrank.index.shard import Shard
-from crawlrank.search.node import Node
+from crawlrank.search.node import Node, open_nodes
 from crawlrank.search.request import Request
 from crawlrank.search.searcher import Searcher, open_searcher
 from crawlrank.settings.search import SearchSettings
@@ -181,27 +181,27 @@ def test_a_query_with_too_many_words_is_cut_and_says_so(searchers, query, bound)
     assert bound in results.warnings[0]
 
 
-def test_a_page_view_has_text_links_ranks_and_duplicates(index):
+def test_a_page_view_has_text_links_ranks_and_duplicates(tmp_path):
     pages = ["one", {"text": "two\nlines", "record_offset": 77}, "three"]
-    searcher = index(
-        pages, canonical={0: 2, 1: 2, 2: 2}, links=[(0, 1), (2, 1), (1, 2)], shard_of=lambda page: page % 2
-    )
-    view = searcher.page(1)
+    tables = {"canonical": {0: 2, 1: 2, 2: 2}, "links": [(0, 1), (2, 1), (1, 2)]}
+    [node] = open_nodes([build_corpus(tmp_path, pages, shard_of=lambda page: page % 2, **tables)], SearchSettings())
+    view = node.page(1)
     assert (view.text, view.file, view.record_offset, view.ranks.hub) == ("two\nlines", "a.warc.gz", 77, 0.25)
     assert [link.url for link in view.links_in] == ["https://a.example/0", "https://a.example/2"]
     assert [(link.page_id, link.anchor) for link in view.links_out] == [(2, "see")]
     assert ([page.page_id for page in view.duplicates], view.canonical_id) == ([2, 0], 2)
-    assert searcher.page(9) is None
-    assert searcher.page(2**70) is None
+    assert node.page(9) is None
+    assert node.page(2**70) is None
 
 
 def test_ingest_and_terms_are_enough(corpora):
     full = corpora[0]
     stages = {name: full.manifest.stages[name] for name in ("ingest", "terms")}
-    searcher = open_searcher(Corpus(full.root, full.manifest.model_copy(update={"stages": stages})), SearchSettings())
+    [node] = open_nodes([Corpus(full.root, full.manifest.model_copy(update={"stages": stages}))], SearchSettings())
+    searcher = Searcher([node])
     assert searcher.search(Request(query="lang:en lang:de", model="htdig", expand=True)).total == 300
     assert searcher.search(Request(query="oak", expand=True)).hits
-    assert searcher.page(0).ranks is None
+    assert node.page(0).ranks is None
     with pytest.raises(CrawlrankError, match="crawlrank idf"):
         searcher.search(Request(query="oak", idf="smoothed"))
 

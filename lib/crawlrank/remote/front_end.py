@@ -146,7 +146,7 @@ class FrontEnd(Backend):
 @contextmanager
 def open_front_end(urls: Sequence[str], settings: Settings, report: Callable[[str], None]) -> Iterator[FrontEnd]:
     servers = list(dict.fromkeys(map(server_address, urls)))
-    synonyms = read_synonyms(settings.search.synonyms) if settings.search.synonyms else ()
+    synonyms = read_synonyms(settings.search.synonyms)
     # Every request and the check in the background can wait for all servers at once.
     with ThreadPoolExecutor(2 * THREADS * len(servers)) as threads, open_client(read_token()) as client:
         fleet = Fleet(servers, client, threads, settings.serve.shard_timeout, synonyms, report)

@@ -18,6 +18,7 @@ PAGE_SHIFT = 33
 """An occurrence is `page << PAGE_SHIFT | position`, so occurrences sort by page and then by place."""
 
 _NONE: Ints = np.empty(0, dtype=np.int64)
+_ROW_BITS = 32
 _ITSELF_AND_NEXT = np.array([[0], [1]])
 
 
@@ -111,12 +112,14 @@ class Reader:
     def _postings(self, group: Group) -> Postings:
         if not (runs := self._runs(group)):
             return Postings(_NONE, _NONE, _NONE)
-        pages = np.concatenate([run.ordinals + run.first_page for run in runs], dtype=np.intp)
-        rows = np.concatenate([np.arange(run.first_row, run.first_row + len(run.ordinals)) for run in runs])
-        allowed = np.array([run.stemmers for run in runs]).repeat([len(run.ordinals) for run in runs])
-        kept = (self.collection.stemmer_bits.take(pages) & allowed != 0).nonzero()[0]
-        kept = kept.take(pages.take(kept).argsort(kind="stable"))
-        pages, rows = pages.take(kept), rows.take(kept).astype(np.int32)
+        ordinals, first_rows, first_pages, stemmers = zip(*runs, strict=True)
+        lengths = np.array(list(map(len, ordinals)))
+        # A posting is `page << _ROW_BITS | row`, so that one sort of runs that are sorted already orders both.
+        keys = np.concatenate(ordinals, dtype=np.int64) << _ROW_BITS
+        keys += ranges((np.array(first_pages) << _ROW_BITS) + first_rows, lengths)
+        keys = keys[self.collection.stemmer_bits.take(keys >> _ROW_BITS) & np.array(stemmers).repeat(lengths) != 0]
+        keys.sort(kind="stable")
+        pages, rows = keys >> _ROW_BITS, keys.astype(np.int32)
         if len(pages) and (len(group) > 1 or _is_one_character(group[0].text)):
             return Postings(pages[run_starts(pages)], pages, rows)
         return Postings(pages, pages, rows)

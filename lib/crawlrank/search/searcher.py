@@ -14,7 +14,7 @@ from crawlrank.search.plan import Plan
 from crawlrank.search.planner import Planner
 from crawlrank.search.query import parse_query, plain_query
 from crawlrank.search.request import Idf, Request
-from crawlrank.search.results import PageView, Results
+from crawlrank.search.results import Results
 from crawlrank.search.rounds import Rounds
 from crawlrank.search.signals import NEIGHBOUR_PAGES
 from crawlrank.search.spelling import respelled
@@ -72,9 +72,6 @@ class Searcher:
         plan = self._planner.plan(plain_query(request.query) if plain else parse_query(request.query), request.match)
         rounds = Rounds(self._nodes)
         return self._ask(*self._prepare(plan, request, rounds), rounds).ranking[request.offset :]
-
-    def page(self, page_id: int) -> PageView | None:
-        return next(filter(None, (node.page(page_id) for node in self._nodes if isinstance(node, Node))), None)
 
     def _prepare(self, plan: Plan, request: Request, rounds: Rounds) -> tuple[Task, Statistics | None]:
         idf = request.idf or self._default_idf
@@ -142,4 +139,4 @@ def _without_communities(node: Respondent, task: Task, statistics: Statistics | 
 def open_searcher(corpora: Corpus | Sequence[Corpus], settings: SearchSettings) -> Searcher:
     """Map all the shards of one corpus or more. Only `ingest` and `terms` need to have run."""
     nodes = open_nodes([corpora] if isinstance(corpora, Corpus) else corpora, settings)
-    return Searcher(nodes, read_synonyms(settings.synonyms) if settings.synonyms else ())
+    return Searcher(nodes, read_synonyms(settings.synonyms))

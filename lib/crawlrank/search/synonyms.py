@@ -12,10 +12,10 @@ _SEPARATOR = re.compile(r"[,;\t，、]")
 _COMMENT = re.compile(r"\s#.*")
 
 
-def read_synonyms(location: str) -> Synonyms:
-    """Read the groups, with their words as the index spells them."""
+def read_synonyms(location: str | None) -> Synonyms:
+    """Read the groups, if a file is named, with their words as the index spells them."""
     groups = []
-    for line in read_lines(location):
+    for line in read_lines(location) if location else ():
         where, text = f"{location}, line {line.number}", _COMMENT.sub("", line.text)
         if "=>" in text:
             raise CrawlrankError(f"{where}: synonyms work both ways, so write the group without `=>`.")

@@ -1,12 +1,14 @@
 """A topic's community, worked out on the spot from a finished corpus."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawlrank.corpus.part import Part
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.communities import TOPIC_STORE
 from crawlrank.corpus.tables.terms import INDEX
@@ -75,9 +77,15 @@ class TopicFinder:
             raise CrawlrankError(
                 f"{corpus.root} has changed since `communities` ran: run `crawlrank communities` again."
             )
+        return cls.as_built(corpus, corpus.parts(INDEX))
+
+    @classmethod
+    def as_built(cls, corpus: Corpus, index: Iterable[Part]) -> Self:
+        """Open what `communities` stored, even if the stages before it have been built again."""
+        corpus.entry("communities")
         settings = corpus.built_with()
         stemming = Stemming(settings.terms.english, settings.terms.russian)
-        return cls(Store.open(corpus.parts(TOPIC_STORE), corpus.parts(INDEX)), settings.communities.method, stemming)
+        return cls(Store.open(corpus.parts(TOPIC_STORE), index), settings.communities.method, stemming)
 
     def find(self, description: str, limit: int = 10) -> TopicCommunity:
         """Take words and example URLs, and give lists of at most `limit` entries."""

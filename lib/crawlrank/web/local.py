@@ -31,7 +31,7 @@ class Snapshot:
     def __init__(self, corpora: Sequence[Corpus], settings: SearchSettings, shards: Sequence[int] | None) -> None:
         self.files = _files(corpora)
         self.nodes = open_nodes(corpora, settings, shards)
-        self.searcher = Searcher(self.nodes, read_synonyms(settings.synonyms) if settings.synonyms else ())
+        self.searcher = Searcher(self.nodes, read_synonyms(settings.synonyms))
         # Search and topics share one mapping of the index, which on an object store is a copy.
         held = self.nodes[0].collection.shards
         self.subjects = Subjects(corpora[0], cache(lambda: map_shards(corpora[0]) if shards else held))

@@ -15,13 +15,10 @@ from crawlrank.corpus.tables.communities import (
     COMMUNITY_LINKS,
     COMMUNITY_PAGES,
     TOPIC_PAGES,
-    TOPIC_STORE,
     TOPICS,
 )
 from crawlrank.index.shard import Shard
 from crawlrank.search.topics import TopicCommunity, TopicFinder
-from crawlrank.text.stems import Stemming
-from crawlrank.topics.store import Store
 from crawlrank.web.answers import Communities, CommunityRef, CommunityView, Neighbour, TopicRef, Topics
 
 
@@ -115,7 +112,4 @@ class Subjects:
 
     @cached_property
     def _finder(self) -> TopicFinder:
-        self._corpus.entry("communities")
-        settings = self._corpus.built_with()
-        stemming = Stemming(settings.terms.english, settings.terms.russian)
-        return TopicFinder(Store.open(self._corpus.parts(TOPIC_STORE), ()), settings.communities.method, stemming)
+        return TopicFinder.as_built(self._corpus, index=())
