@@ -43,6 +43,7 @@ ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
     "tenfold": pipeline.tenfold_rows,
     "skew": pipeline.skew_rows,
     "ranking": lambda work: ranking.speed_rows(work.docs()),
+    "growth": lambda work: ranking.growth_rows(work.docs(), work.tenfold()),
     "service": lambda work: service.service_rows(work.docs()),
     "duplicates": lambda work: duplicates.duplicate_rows(work.docs()),
     "labels": _labels,

@@ -1,14 +1,19 @@
-"""Ranking quality beside bm25s, and ranking speed beside Tantivy."""
+"""Ranking quality beside bm25s, and ranking speed beside Tantivy and on a larger corpus."""
 
 import random
 import re
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import bm25s
 import numpy as np
+import psutil
 import Stemmer  # type: ignore[import-not-found]
 import tantivy
 
@@ -18,12 +23,16 @@ from crawlrank.corpus.tables.ingest import PAGES
 from crawlrank.evaluation.measures import DEPTH, measure
 from crawlrank.evaluation.runs import rank_topics
 from crawlrank.evaluation.trec import Run, read_judgments
+from crawlrank.index.shard import Shard
+from crawlrank.search.node import Node, map_shards
 from crawlrank.search.request import Request
-from crawlrank.search.searcher import open_searcher
+from crawlrank.search.searcher import Searcher, open_searcher
 from crawlrank.settings.search import SearchSettings
+from crawlrank.text.stems import query_terms
 from crawlrank.topics.topic_file import read_topics
 
 QUERIES = 1_000
+ROUNDS = 3
 
 _VARIANTS: dict[str, dict[str, object]] = {
     "`bm25f`": {},
@@ -31,6 +40,13 @@ _VARIANTS: dict[str, dict[str, object]] = {
     "`pivoted`": {"model": "pivoted"},
     "`htdig`": {"model": "htdig"},
 }
+
+
+class Timing(NamedTuple):
+    """The median and the 95th percentile in milliseconds, each the median of the rounds'."""
+
+    median: float
+    tail: float
 
 
 def quality_rows(collections: Mapping[Path, Path]) -> list[str]:
@@ -44,24 +60,52 @@ def quality_rows(collections: Mapping[Path, Path]) -> list[str]:
 def speed_rows(folder: Path) -> list[str]:
     """Give a table of the time that one top-10 query takes."""
     corpus = Corpus.open(str(folder))
-    queries = title_queries(corpus)
+    queries, others = _queries(corpus)
     with tempfile.TemporaryDirectory(prefix="crawlrank-") as scratch:
         peer = _tantivy(corpus, scratch)
-        # The first round brings the mapped files into memory. The second is timed, with searchers that start empty.
-        for _ in range(2):
-            engines = {"Tantivy, ranking": peer, **_crawlrank(corpus)}
-            times = [[_milliseconds(engine, query) for query in queries] for engine in engines.values()]
-    medians, tails = np.percentile(times, [50, 95], axis=1)
+        rounds = [time_each(peer, queries) for _ in range(1 + ROUNDS)][1:]
+    timings = {"Tantivy, ranking": _timing(rounds), **_timings(corpus, map_shards(corpus), queries, others)}
+    peer_tail = _timing(rounds).tail
     rows = [
-        [name, f"{median:.2f} ms", f"{tail:.2f} ms", f"{tail / tails[0]:.1f}×"]
-        for name, median, tail in zip(engines, medians, tails, strict=True)
+        [name, f"{median:.2f} ms", f"{tail:.2f} ms", f"{tail / peer_tail:.1f}×"]
+        for name, (median, tail) in timings.items()
     ]
     return table([f"top 10 of {corpus.rows(PAGES):,} pages", "median", "95th percentile", "against Tantivy"], rows)
 
 
-def title_queries(corpus: Corpus, count: int = QUERIES) -> list[str]:
+def growth_rows(small: Path, large: Path) -> list[str]:
+    """Give a table of the 95th percentiles and the memory of two corpora, which are asked the first one's queries."""
+    corpora = [Corpus.open(str(folder)) for folder in (small, large)]
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        runs = [pool.submit(_alone, folder, *_queries(corpora[0])) for folder in (small, large)]
+    (before, small_memory), (after, large_memory) = (run.result() for run in runs)
+    rows = [
+        [name, f"{before[name].tail:.2f} ms", f"{tail:.2f} ms", f"{tail / before[name].tail:.1f}×"]
+        for name, (_, tail) in after.items()
+    ]
+    rows.append(["resident memory after all that", small_memory, large_memory, ""])
+    return table(["95th percentile", *(f"{corpus.rows(PAGES):,} pages" for corpus in corpora), "growth"], rows)
+
+
+def memory_text(memory: Any) -> str:
+    """Mapped files count as resident, though the system can take them back at any time. Only Linux tells them apart."""
+    mapped = f", of which {memory.shared / 1e6:,.0f} MB is mapped files" if hasattr(memory, "shared") else ""
+    return f"{memory.rss / 1e6:,.0f} MB{mapped}"
+
+
+def time_each(action: Callable[[str], object], texts: Sequence[str]) -> list[float]:
+    """Give the milliseconds that the action takes on each text."""
+    times = []
+    for text in texts:
+        started = time.perf_counter()
+        action(text)
+        times.append(1_000 * (time.perf_counter() - started))
+    return times
+
+
+def title_queries(corpus: Corpus, count: int = QUERIES, seed: int = 0) -> list[str]:
     """Draw runs of one to four words from the titles of random pages, the same ones each time."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     titles = sorted(filter(None, corpus.read(PAGES, ["title"])["title"].to_pylist()))
     usable = [words for title in titles if (words := re.findall(r"[^\W_]+", title.lower()))]
     queries = []
@@ -100,12 +144,49 @@ def peer_run(corpus: Corpus, queries: Mapping[str, str], *, russian: bool) -> Ru
     }
 
 
-def _crawlrank(corpus: Corpus) -> dict[str, Callable[[str], object]]:
-    ranking, serving = (open_searcher(corpus, SearchSettings()) for _ in range(2))
-    return {
-        "crawlrank, ranking": lambda query: ranking.rank(Request(query=query)),
-        "crawlrank, with snippets and facets": lambda query: serving.search(Request(query=query, facets=True)),
+def _queries(corpus: Corpus) -> tuple[list[str], list[str]]:
+    """Give the queries that are timed, and as many others, none of which is among them."""
+    drawn = title_queries(corpus, 4 * QUERIES, seed=1)
+    timed = title_queries(corpus)
+    return timed, [query for query in drawn if query not in timed][:QUERIES]
+
+
+def _alone(folder: Path, queries: Sequence[str], others: Sequence[str]) -> tuple[dict[str, Timing], str]:
+    """Measure in a process that does nothing else."""
+    corpus = Corpus.open(str(folder))
+    shards = map_shards(corpus)
+    return _timings(corpus, shards, queries, others), memory_text(psutil.Process().memory_info())
+
+
+def _timings(
+    corpus: Corpus, shards: Sequence[Shard], queries: Sequence[str], others: Sequence[str]
+) -> dict[str, Timing]:
+    """Each round has a new searcher, which remembers no word. The files stay mapped, as the peer's do."""
+
+    def one_round(ask: Callable[[Searcher, str], object], earlier: Sequence[str]) -> list[float]:
+        query_terms.cache_clear()
+        searcher = Searcher([Node(corpus, shards, SearchSettings())])
+        return time_each(partial(ask, searcher), [*earlier, *queries])[len(earlier) :]
+
+    one_round(_search, ())
+    kinds = {
+        "crawlrank, ranking": (_rank, others[:0]),
+        f"crawlrank, ranking after {len(others):,} other queries": (_rank, others),
+        "crawlrank, with snippets and facets": (_search, others[:0]),
     }
+    return {name: _timing([one_round(*kind) for _ in range(ROUNDS)]) for name, kind in kinds.items()}
+
+
+def _timing(rounds: Sequence[Sequence[float]]) -> Timing:
+    return Timing(*np.median(np.percentile(rounds, [50, 95], axis=1), axis=1))
+
+
+def _rank(searcher: Searcher, query: str) -> object:
+    return searcher.rank(Request(query=query))
+
+
+def _search(searcher: Searcher, query: str) -> object:
+    return searcher.search(Request(query=query, facets=True))
 
 
 def _tantivy(corpus: Corpus, folder: str) -> Callable[[str], object]:
@@ -122,9 +203,3 @@ def _tantivy(corpus: Corpus, folder: str) -> Callable[[str], object]:
     index.reload()
     searcher = index.searcher()
     return lambda query: searcher.search(index.parse_query(query, ["title", "text"]), 10)
-
-
-def _milliseconds(engine: Callable[[str], object], query: str) -> float:
-    started = time.perf_counter()
-    engine(query)
-    return 1_000 * (time.perf_counter() - started)

@@ -5,21 +5,20 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
 import psutil
 
 from bench.markdown import table
-from bench.ranking import title_queries
+from bench.ranking import memory_text, time_each, title_queries
 from crawlrank.corpus.reader import Corpus
 
 CLIENTS = 16
@@ -46,7 +45,7 @@ def service_rows(folder: Path, load_seconds: float = LOAD_SECONDS) -> list[str]:
         topics = [f"/topic?{query}" for query in queries[:_SCANNING_REQUESTS]]
         rows.append(["a page with its links", _latency(connection, views)])
         rows.append(["a topic, on the spot", _latency(connection, topics)])
-        rows.append(["resident memory after those too", _memory(process.memory_info())])
+        rows.append(["resident memory after those too", memory_text(process.memory_info())])
     return table(["`crawlrank serve`", "measured"], rows)
 
 
@@ -67,7 +66,7 @@ def _service(folder: Path) -> Iterator[tuple[int, psutil.Process]]:
 
 def _latency(connection: HTTPConnection, paths: Sequence[str]) -> str:
     """Ask for each path once, so that nothing is answered from memory of the same request."""
-    times = [_milliseconds(partial(_get, connection, path)) for path in paths]
+    times = time_each(partial(_get, connection), paths)
     median, tail = np.percentile(times, [50, 95])
     return f"median {median:.1f} ms, 95th percentile {tail:.1f} ms"
 
@@ -82,14 +81,8 @@ def _under_load(port: int, process: psutil.Process, paths: Sequence[str], second
     answered, failed = np.sum([client.result() for client in clients], axis=0)
     return [
         [f"{CLIENTS} clients for {seconds:g} s", f"{answered / seconds:,.0f} searches a second, {failed:,} errors"],
-        ["peak resident memory under that load", _memory(peak)],
+        ["peak resident memory under that load", memory_text(peak)],
     ]
-
-
-def _memory(memory: Any) -> str:
-    """Mapped files count as resident, though the system can take them back at any time. Only Linux tells them apart."""
-    mapped = f", of which {memory.shared / 1e6:,.0f} MB is mapped files" if hasattr(memory, "shared") else ""
-    return f"{memory.rss / 1e6:,.0f} MB{mapped}"
 
 
 def _client(port: int, paths: Sequence[str], end: float) -> tuple[int, int]:
@@ -116,9 +109,3 @@ def _get(connection: HTTPConnection, path: str) -> bytes:
     if response.status != 200:
         raise HTTPException(f"{path} gave {response.status}")
     return body
-
-
-def _milliseconds(action: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    action()
-    return 1_000 * (time.perf_counter() - started)
