@@ -60,14 +60,14 @@ def quality_rows(collections: Mapping[Path, Path]) -> list[str]:
 def speed_rows(folder: Path) -> list[str]:
     """Give a table of the time that one top-10 query takes."""
     corpus = Corpus.open(str(folder))
-    queries, others = _queries(corpus)
+    queries = title_queries(corpus)
     with tempfile.TemporaryDirectory(prefix="crawlrank-") as scratch:
         peer = _tantivy(corpus, scratch)
-        rounds = [time_each(peer, queries) for _ in range(1 + ROUNDS)][1:]
-    timings = {"Tantivy, ranking": _timing(rounds), **_timings(corpus, map_shards(corpus), queries, others)}
-    peer_tail = _timing(rounds).tail
+        time_each(peer, queries)
+        peer_timing = _timing([time_each(peer, queries) for _ in range(ROUNDS)])
+    timings = {"Tantivy, ranking": peer_timing, **_timings(corpus, map_shards(corpus), queries)}
     rows = [
-        [name, f"{median:.2f} ms", f"{tail:.2f} ms", f"{tail / peer_tail:.1f}×"]
+        [name, f"{median:.2f} ms", f"{tail:.2f} ms", f"{tail / peer_timing.tail:.1f}×"]
         for name, (median, tail) in timings.items()
     ]
     return table([f"top 10 of {corpus.rows(PAGES):,} pages", "median", "95th percentile", "against Tantivy"], rows)
@@ -77,7 +77,7 @@ def growth_rows(small: Path, large: Path) -> list[str]:
     """Give a table of the 95th percentiles and the memory of two corpora, which are asked the first one's queries."""
     corpora = [Corpus.open(str(folder)) for folder in (small, large)]
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        runs = [pool.submit(_alone, folder, *_queries(corpora[0])) for folder in (small, large)]
+        runs = [pool.submit(_alone, folder, title_queries(corpora[0])) for folder in (small, large)]
     (before, small_memory), (after, large_memory) = (run.result() for run in runs)
     rows = [
         [name, f"{before[name].tail:.2f} ms", f"{tail:.2f} ms", f"{tail / before[name].tail:.1f}×"]
@@ -103,9 +103,9 @@ def time_each(action: Callable[[str], object], texts: Sequence[str]) -> list[flo
     return times
 
 
-def title_queries(corpus: Corpus, count: int = QUERIES, seed: int = 0) -> list[str]:
+def title_queries(corpus: Corpus, count: int = QUERIES) -> list[str]:
     """Draw runs of one to four words from the titles of random pages, the same ones each time."""
-    rng = random.Random(seed)
+    rng = random.Random(0)
     titles = sorted(filter(None, corpus.read(PAGES, ["title"])["title"].to_pylist()))
     usable = [words for title in titles if (words := re.findall(r"[^\W_]+", title.lower()))]
     queries = []
@@ -144,37 +144,23 @@ def peer_run(corpus: Corpus, queries: Mapping[str, str], *, russian: bool) -> Ru
     }
 
 
-def _queries(corpus: Corpus) -> tuple[list[str], list[str]]:
-    """Give the queries that are timed, and as many others, none of which is among them."""
-    drawn = title_queries(corpus, 4 * QUERIES, seed=1)
-    timed = title_queries(corpus)
-    return timed, [query for query in drawn if query not in timed][:QUERIES]
-
-
-def _alone(folder: Path, queries: Sequence[str], others: Sequence[str]) -> tuple[dict[str, Timing], str]:
+def _alone(folder: Path, queries: Sequence[str]) -> tuple[dict[str, Timing], str]:
     """Measure in a process that does nothing else."""
     corpus = Corpus.open(str(folder))
     shards = map_shards(corpus)
-    return _timings(corpus, shards, queries, others), memory_text(psutil.Process().memory_info())
+    return _timings(corpus, shards, queries), memory_text(psutil.Process().memory_info())
 
 
-def _timings(
-    corpus: Corpus, shards: Sequence[Shard], queries: Sequence[str], others: Sequence[str]
-) -> dict[str, Timing]:
+def _timings(corpus: Corpus, shards: Sequence[Shard], queries: Sequence[str]) -> dict[str, Timing]:
     """Each round has a new searcher, which remembers no word. The files stay mapped, as the peer's do."""
 
-    def one_round(ask: Callable[[Searcher, str], object], earlier: Sequence[str]) -> list[float]:
+    def one_round(ask: Callable[[Searcher, str], object]) -> list[float]:
         query_terms.cache_clear()
-        searcher = Searcher([Node(corpus, shards, SearchSettings())])
-        return time_each(partial(ask, searcher), [*earlier, *queries])[len(earlier) :]
+        return time_each(partial(ask, Searcher([Node(corpus, shards, SearchSettings())])), queries)
 
-    one_round(_search, ())
-    kinds = {
-        "crawlrank, ranking": (_rank, others[:0]),
-        f"crawlrank, ranking after {len(others):,} other queries": (_rank, others),
-        "crawlrank, with snippets and facets": (_search, others[:0]),
-    }
-    return {name: _timing([one_round(*kind) for _ in range(ROUNDS)]) for name, kind in kinds.items()}
+    one_round(_search)
+    kinds = {"crawlrank, ranking": _rank, "crawlrank, with snippets and facets": _search}
+    return {name: _timing([one_round(ask) for _ in range(ROUNDS)]) for name, ask in kinds.items()}
 
 
 def _timing(rounds: Sequence[Sequence[float]]) -> Timing:
