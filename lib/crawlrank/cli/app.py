@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from crawlrank.cli import run
+from crawlrank.cli.crawl import crawl
 from crawlrank.cli.demo import demo
 from crawlrank.cli.evaluate import evaluate
 from crawlrank.cli.export import export
@@ -47,6 +48,7 @@ def _options(
 for verb in (
     demo,
     run.run,
+    crawl,
     search,
     serve,
     topic,

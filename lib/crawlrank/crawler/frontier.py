@@ -26,7 +26,6 @@ class Entry:
     parent: str | None
     depth: int
     score: float | None = None
-    in_links: int = 0
     redirects: int = 0
     tries: int = 0
 

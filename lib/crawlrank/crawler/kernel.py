@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -55,6 +54,10 @@ class Errand(Protocol):
     def frontier(self) -> Frontier: ...
 
     @property
+    def explores(self) -> bool:
+        """Whether it follows links, and so needs the limits that keep it out of traps."""
+
+    @property
     def done(self) -> int:
         """How much of the budget is spent."""
 
@@ -68,7 +71,7 @@ class Errand(Protocol):
 @dataclass(frozen=True)
 class Limits:
     budget: int
-    seconds: float
+    seconds: float | None
     delay: float
     settings: CrawlSettings
 
@@ -86,19 +89,19 @@ class Kernel:
         self._in_flight = 0
         self._changed = asyncio.Event()
 
-    def recall(self, lines: Sequence[LogLine], count_pages: bool) -> None:
+    def recall(self, lines: Sequence[LogLine]) -> None:
         """Keep to what hosts asked of earlier runs, and count what those fetched from them."""
         now = datetime.now(UTC)
         for line in lines:
             if line.status and (own := address(line.url)):
-                self._fetched[own.host] += count_pages and (line.outcome in SETTLED or line.outcome is Outcome.REDIRECT)
+                self._fetched[own.host] += line.outcome in SETTLED or line.outcome is Outcome.REDIRECT
                 if self._is_live:
                     pause = max(line.retry_after or 0, self._limits.delay)
                     self._politeness.stay_away(own.host, pause - max((now - line.time).total_seconds(), 0))
 
     async def run(self) -> Stop:
         try:
-            async with asyncio.timeout(None if math.isinf(self._limits.seconds) else self._limits.seconds):
+            async with asyncio.timeout(self._limits.seconds):
                 try:
                     async with asyncio.TaskGroup() as visits:
                         return await self._dispatch(visits)
@@ -146,12 +149,13 @@ class Kernel:
 
     async def _admit(self, entry: Entry) -> None:
         """Raise `UnfetchedError` for a URL that must not be asked for."""
-        if entry.depth > self._settings.max_depth:
-            raise UnfetchedError(Outcome.TOO_DEEP)
-        if entry.depth and _MEDIA.match(entry.address.url):
-            raise UnfetchedError(Outcome.MEDIA)
-        if self._fetched[entry.address.host] >= self._settings.max_pages_per_host:
-            raise UnfetchedError(Outcome.HOST_LIMIT)
+        if self._errand.explores:
+            if entry.depth > self._settings.max_depth:
+                raise UnfetchedError(Outcome.TOO_DEEP, "beyond crawl.max_depth")
+            if entry.depth and _MEDIA.match(entry.address.url):
+                raise UnfetchedError(Outcome.MEDIA)
+            if self._fetched[entry.address.host] >= self._settings.max_pages_per_host:
+                raise UnfetchedError(Outcome.HOST_LIMIT, "beyond crawl.max_pages_per_host")
         allowed, crawl_delay = await self._robots.check(entry.address.url)
         self._politeness.slow_down(entry.address.host, crawl_delay)
         if not allowed:

@@ -1,0 +1,183 @@
+"""One run of `crawl`: open the folder, go over what it holds, and set the kernel to work."""
+
+import asyncio
+import math
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack, nullcontext
+from dataclasses import dataclass, field
+
+from crawlrank.crawler.collect import Collect
+from crawlrank.crawler.folder import CrawlFolder, Description
+from crawlrank.crawler.kernel import Errand, Kernel, Limits, Stop
+from crawlrank.crawler.log import LogLine
+from crawlrank.crawler.network import open_network, software, user_agent
+from crawlrank.crawler.outcomes import Outcome
+from crawlrank.crawler.refresh import Refresh
+from crawlrank.crawler.replay import Replay, open_replay
+from crawlrank.crawler.response import Source
+from crawlrank.crawler.seeds import gather_seeds
+from crawlrank.crawler.store import History, open_store
+from crawlrank.crawler.strategies import TopicGuide, strategy_named
+from crawlrank.crawler.subject.topic import Topic
+from crawlrank.crawler.subject.vocabulary import Background, Vocabulary
+from crawlrank.errors import CrawlrankError
+from crawlrank.page.urls import address
+from crawlrank.settings.crawl import CrawlSettings
+
+MAX_BUDGET = 200_000
+
+
+@dataclass(frozen=True)
+class Request:
+    """The command's flags."""
+
+    out: str
+    topic: str | None = None
+    seeds: Sequence[str] = ()
+    seeds_file: str | None = None
+    seeds_corpus: str | None = None
+    budget: int | None = None
+    minutes: float | None = None
+    strategy: str = "combined"
+    background: str | None = None
+    delay: float = 1
+    replay: Sequence[str] = ()
+    allow_private: bool = False
+    refresh: bool = False
+    settings: CrawlSettings = field(default_factory=CrawlSettings)
+
+
+@dataclass(frozen=True)
+class Result:
+    stop: Stop
+    seconds: float
+    done: int
+    """How much of the budget is spent, in this run and the ones that it resumed."""
+    waiting: int
+    turned_away: int
+    found: Counter[Outcome]
+    """After a refresh, what became of the pages."""
+    damaged: int
+    """Places in the replayed archives."""
+
+
+class Watcher:
+    """Is told how a run goes."""
+
+    def reread(self, done: int, total: int) -> None:
+        """So many of the stored pages have been read again."""
+
+    def began(self, earlier: Sequence[LogLine]) -> None:
+        """Fetching begins, after these lines of earlier runs."""
+
+    def logged(self, line: LogLine, done: int) -> None:
+        """A URL has its outcome, and so much of the budget is spent."""
+
+
+def run_crawl(request: Request, watcher: Watcher) -> Result:
+    """Whatever can be refused is refused before the folder is made."""
+    _check_limits(request)
+    folder = CrawlFolder(request.out)
+    description = _description(request, folder, folder.description())
+    guide = None if request.refresh else _guide(request, description.topic)
+    with ExitStack() as stack:
+        replay = stack.enter_context(open_replay(request.replay)) if request.replay else None
+        stack.enter_context(folder.lock())
+        history = History(folder)
+        errand: Collect | Refresh
+        if guide:
+            seeds = [seed for url in description.seeds if (seed := address(url))]
+            errand = Collect(seeds, guide, request.settings.max_page_bytes)
+            errand.resume(history, watcher.reread)
+        else:
+            if description.refresh_from is None:
+                description.refresh_from = len(history.lines)
+            errand = Refresh(history, description.refresh_from, request.settings.max_page_bytes)
+            errand.plan(watcher.reread)
+        folder.describe(description)
+
+        watcher.began(history.lines)
+        start = time.monotonic()
+        try:
+            stop = asyncio.run(_fetch(request, description, folder, history, errand, replay, watcher))
+        except KeyboardInterrupt:
+            stop = Stop.INTERRUPTED
+        if request.refresh and stop is not Stop.INTERRUPTED:
+            folder.describe(description.model_copy(update={"refresh_from": None}))
+    return Result(
+        stop,
+        time.monotonic() - start,
+        errand.done,
+        errand.frontier.waiting,
+        errand.frontier.turned_away,
+        errand.found if isinstance(errand, Refresh) else Counter(),
+        replay.problems if replay else 0,
+    )
+
+
+async def _fetch(
+    request: Request,
+    description: Description,
+    folder: CrawlFolder,
+    history: History,
+    errand: Errand,
+    replay: Replay | None,
+    watcher: Watcher,
+) -> Stop:
+    settings = request.settings
+    limits = Limits(request.budget or MAX_BUDGET, request.minutes and request.minutes * 60, request.delay, settings)
+    about = {
+        "software": software(),
+        "format": "WARC File Format 1.1",
+        "description": f"{'A replay' if replay else 'A crawl'} on the topic: {description.topic}",
+        "robots": "obey",
+    } | ({} if replay else {"http-header-user-agent": user_agent(settings.contact)})
+    opening: AbstractAsyncContextManager[Source]
+    opening = nullcontext(replay) if replay else open_network(settings, request.allow_private)
+    with open_store(folder, about, settings.warc_bytes) as store:
+        async with opening as source:
+            kernel = Kernel(errand, source, store, limits, lambda line: watcher.logged(line, errand.done))
+            kernel.recall(history.lines)
+            return await kernel.run()
+
+
+def _check_limits(request: Request) -> None:
+    if request.budget is None and request.minutes is None and not request.refresh:
+        raise CrawlrankError("A crawl needs an end: give --budget PAGES, --minutes N or both.")
+    if request.budget is not None and not 1 <= request.budget <= MAX_BUDGET:
+        raise CrawlrankError(f"--budget must be from 1 to {MAX_BUDGET:,} pages, not {request.budget:,}.")
+    if request.minutes is not None and not 0 < request.minutes < math.inf:
+        raise CrawlrankError(f"--minutes must be a number above 0, not {request.minutes:g}.")
+    if not 0 <= request.delay <= 3_600:
+        raise CrawlrankError(f"--delay must be from 0 to 3,600 seconds, not {request.delay:g}.")
+
+
+def _description(request: Request, folder: CrawlFolder, stored: Description | None) -> Description:
+    """Join what the folder knows with what was asked."""
+    words = " ".join((request.topic or "").split())
+    if words.encode(errors="ignore").decode() != words:
+        raise CrawlrankError("The topic is not valid text: set the terminal's encoding to UTF-8.")
+    if stored is None:
+        if request.refresh:
+            raise CrawlrankError(f"{folder} holds no crawl to refresh.")
+        if not words:
+            raise CrawlrankError("A new crawl needs a topic: give a few words with --topic.")
+        stored = Description(topic=words, replayed=bool(request.replay))
+    elif words and words.casefold() != stored.topic.casefold():
+        raise CrawlrankError(f"{folder} holds a crawl on {stored.topic!r}: give that topic, or another folder.")
+    elif stored.replayed != bool(request.replay):
+        how = "archives: give --replay again" if stored.replayed else "the network: leave out --replay"
+        raise CrawlrankError(f"{folder} was crawled from {how}, or give another folder.")
+    seeds = gather_seeds(request.seeds, request.seeds_file, request.seeds_corpus, stored.topic)
+    stored.seeds = list(dict.fromkeys([*stored.seeds, *(seed.url for seed in seeds)]))
+    if not stored.seeds:
+        raise CrawlrankError("A new crawl needs somewhere to start: give --seed, --seeds-file or --seeds-corpus.")
+    return stored
+
+
+def _guide(request: Request, words: str) -> TopicGuide:
+    make_strategy = strategy_named(request.strategy)
+    topic = Topic(words, Vocabulary(Background.of_corpus(request.background) if request.background else None))
+    return TopicGuide(topic, make_strategy(topic))

@@ -1,0 +1,50 @@
+"""Where a crawl starts: URLs that were typed, those of a file, and a corpus's hubs."""
+
+from collections.abc import Sequence
+
+from crawlrank.errors import CrawlrankError
+from crawlrank.lines import read_lines
+from crawlrank.page.urls import Address, address
+from crawlrank.storage import public
+
+MAX_SEEDS = 100_000
+HUBS = 20
+
+_SHOWN_CHARACTERS = 100
+
+
+def gather_seeds(typed: Sequence[str], file: str | None, corpus: str | None, topic: str) -> list[Address]:
+    seeds = [_seed(url, "--seed") for url in typed]
+    if file:
+        lines = read_lines(file)
+        if not 0 < len(lines) <= MAX_SEEDS:
+            raise CrawlrankError(f"{public(file)} has {len(lines):,} seeds: give from 1 to {MAX_SEEDS:,}, one a line.")
+        seeds += [_seed(line.text, f"{public(file)}, line {line.number}") for line in lines]
+    if corpus:
+        seeds += [_seed(url, corpus) for url in _hubs(corpus, topic)]
+    return seeds
+
+
+def _seed(written: str, where: str) -> Address:
+    text = written.strip()
+    found = address(text)
+    shown = repr(text[:_SHOWN_CHARACTERS])
+    if found is None:
+        raise CrawlrankError(f"{where}: {shown} is not a web address. Write it in full, as in https://example.org/.")
+    if len(text.split()) > 1:
+        raise CrawlrankError(f"{where}: {shown} holds a space. Give one URL alone, with %20 for a space within it.")
+    if "@" in text.partition("//")[2].partition("/")[0]:
+        raise CrawlrankError(f"{where}: the seed at {found.host} has a user name, and crawlrank does not log in.")
+    return found
+
+
+def _hubs(corpus: str, topic: str) -> list[str]:
+    """Where the topic's pages do not link to each other there are no hubs, and its best pages fill the list."""
+    from crawlrank.corpus.reader import Corpus
+    from crawlrank.search.topics import TopicFinder
+
+    found = TopicFinder.open(Corpus.open(corpus)).find(topic, HUBS)
+    urls = [page.url for page in (*found.hubs, *found.pages) if page.member]
+    if not urls:
+        raise CrawlrankError(f"No page of {public(corpus)} is about {topic!r}: give other words, or --seed.")
+    return list(dict.fromkeys(urls))[:HUBS]

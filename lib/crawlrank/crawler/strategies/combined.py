@@ -1,0 +1,52 @@
+"""`combined`: text and links together, with what the fetched pages have taught of both."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from crawlrank.arrays import Floats
+from crawlrank.crawler.subject.apprentice import Apprentice, Signal
+from crawlrank.crawler.subject.critic import Critic
+from crawlrank.crawler.subject.sparse import Schedule
+from crawlrank.crawler.subject.topic import Reading, Topic
+
+WEIGHTS = {
+    Signal.SUPPORT: 2,
+    Signal.HUBS: 2,
+    Signal.NAME_IS_TOPIC: 1,
+    Signal.NAME_FITS: 2,
+    Signal.NAME_PAID: 1,
+    Signal.CONTEXT_IS_TOPIC: 1,
+    Signal.CONTEXT_FITS: 2,
+    Signal.CONTEXT_PAID: 1,
+    Signal.TRAITS_PAID: 1,
+    Signal.DETAIL: 1,
+    Signal.FAME_PAID: 1,
+}
+
+
+class Combined:
+    """A URL's score is the weighted mean of its signals, each in standard deviations over the frontier."""
+
+    def __init__(self, topic: Topic) -> None:
+        self._critic = Critic(topic)
+        self._apprentice = Apprentice(topic, self._critic)
+        self._schedule = Schedule()
+        self._means: Floats = np.zeros((len(Signal), 1))
+        self._scales: Floats = np.zeros((len(Signal), 1))
+
+    def score(self, page: Reading) -> Mapping[int, float]:
+        self._critic.add(page)
+        self._apprentice.add(page)
+        if reviewed := self._schedule.is_due_after_page():
+            self._critic.review()
+            self._apprentice.review()
+        ids = self._apprentice.unfetched() if reviewed else np.array([link.id for link in page.links], int)
+        signals = self._apprentice.signals(ids)
+        if reviewed and len(ids):
+            shares = np.array([[WEIGHTS[signal]] for signal in Signal]) / sum(WEIGHTS.values())
+            spreads = signals.std(axis=1, keepdims=True)
+            self._means = signals.mean(axis=1, keepdims=True)
+            self._scales = shares / np.where(spreads > 1e-6, spreads, np.inf)
+        scores = ((signals - self._means) * self._scales).sum(axis=0)
+        return dict(zip(ids.tolist(), scores.round(6).tolist(), strict=True))

@@ -1,0 +1,113 @@
+"""Numbering the terms that a crawl meets, and knowing how rare each is."""
+
+from array import array
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
+
+from crawlrank.arrays import Floats, Ints
+from crawlrank.idf.formula import idf
+from crawlrank.text.stems import Stemming, stem_words, stemmer_for
+from crawlrank.text.stopwords import stop_words
+from crawlrank.text.words import MAX_WORD_CHARS, is_unspaced, words_of
+
+_MAX_REMEMBERED = 200_000
+_MAX_REMEMBERED_LENGTH = 40
+_UNSEEN_PAGES = 10
+"""A crawl counts as if it had so many more pages, of other words. Else the first page's terms would all be common."""
+
+_Reader = Callable[[str], tuple[int, ...]]
+
+
+class _Memo(dict[str, tuple[int, ...]]):
+    """Unlike `lru_cache`, it keeps no long keys, such as a whole sentence in a script without spaces."""
+
+    def __init__(self, read: _Reader) -> None:
+        self._read = read
+
+    def __missing__(self, text: str) -> tuple[int, ...]:
+        terms = self._read(text)
+        if len(self) >= _MAX_REMEMBERED:
+            self.clear()
+        if len(text) <= _MAX_REMEMBERED_LENGTH:
+            self[text] = terms
+        return terms
+
+
+@dataclass(frozen=True)
+class Background:
+    """How many pages of a general corpus hold each term. Those of one page are left out."""
+
+    df: Mapping[str, int]
+    pages: int
+    stemming: Stemming
+
+    @classmethod
+    def of_corpus(cls, location: str) -> Self:
+        import pyarrow.compute as pc
+
+        from crawlrank.corpus.reader import Corpus
+        from crawlrank.corpus.tables.idf import IDF
+        from crawlrank.corpus.tables.ingest import PAGES
+
+        corpus = Corpus.open(location)
+        corpus.entry("idf")
+        rows = corpus.read(IDF, ["term", "df"], pc.field("df") > 1)
+        terms = corpus.built_with().terms
+        df = dict(zip(rows["term"].to_pylist(), rows["df"].to_pylist(), strict=True))
+        return cls(df, corpus.rows(PAGES), Stemming(terms.english, terms.russian))
+
+
+class Vocabulary:
+    """Without a background, a term's rarity is judged by the pages crawled so far."""
+
+    def __init__(self, background: Background | None = None) -> None:
+        self._background = background
+        self._stemming = background.stemming if background else Stemming()
+        self._numbers: dict[str, int] = {}
+        self._df = array("q")
+        self._pages = background.pages if background else _UNSEEN_PAGES
+        self._readers: dict[str | None, _Reader] = {}
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def terms(self, text: str, lang: str | None) -> list[int]:
+        """Give a text's terms in order, without function words, numbers and single letters."""
+        if lang not in self._readers:
+            self._readers[lang] = self._chunk_reader(lang)
+        return list(chain.from_iterable(map(self._readers[lang], text.split())))
+
+    def count_page(self, distinct_terms: Ints) -> None:
+        if not self._background:
+            np.frombuffer(self._df, np.int64)[distinct_terms] += 1
+            self._pages += 1
+
+    def idf(self, terms: Ints | slice = slice(None)) -> Floats:
+        return idf(np.frombuffer(self._df, np.int64)[terms], self._pages)
+
+    def _chunk_reader(self, lang: str | None) -> _Reader:
+        """Give a function from what stands between two spaces to its terms. It analyses each distinct word once."""
+        stopped, stemmer = stop_words(lang) | stop_words("en"), stemmer_for(lang)
+
+        def of_word(word: str) -> tuple[int, ...]:
+            if word in stopped or word.isdigit() or not (word[1:] or is_unspaced(word)):
+                return ()
+            return (self._number(stem_words([word], stemmer, self._stemming)[0]),)
+
+        def of_chunk(chunk: str) -> tuple[int, ...]:
+            if chunk.isascii() and chunk.isalpha() and len(chunk) <= MAX_WORD_CHARS:
+                return words[chunk.lower()]
+            return tuple(chain.from_iterable(map(words.__getitem__, words_of(chunk))))
+
+        words = _Memo(of_word)
+        return _Memo(of_chunk).__getitem__
+
+    def _number(self, term: str) -> int:
+        if term not in self._numbers:
+            self._numbers[term] = len(self._numbers)
+            self._df.append(self._background.df.get(term, 1) if self._background else 0)
+        return self._numbers[term]
