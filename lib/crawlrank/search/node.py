@@ -26,7 +26,7 @@ from crawlrank.search.plan import Plan
 from crawlrank.search.planner import Planner
 from crawlrank.search.postings import Postings, Reader
 from crawlrank.search.query import parse_query
-from crawlrank.search.recent import Recent
+from crawlrank.search.recent import Recent, postings_kept
 from crawlrank.search.request import Match, Model
 from crawlrank.search.results import Hit, PageView
 from crawlrank.search.scoring import Part, Scoring
@@ -47,7 +47,7 @@ class Node:
         self._signals = Signals(corpus, collection)
         self._folding = Folding(self._signals.canonical_ids)
         self.speller = Speller(shards)
-        self._recent = Recent[Postings]()
+        self._recent = Recent[Postings](postings_kept(len(collection)))
         self._local = [Counted(Census.of(shard), [shard]) for shard in collection.shards]
         self.statistics = Counted(Census.total([each.census for each in self._local]), collection.shards)
         self.profile = Profile(

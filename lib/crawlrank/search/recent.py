@@ -7,15 +7,21 @@ from typing import Generic, TypeVar
 
 Value = TypeVar("Value", bound=Sized)
 
-MAX_POSTINGS = 1_500_000
+_MIN_POSTINGS = 1_500_000
+_POSTINGS_A_PAGE = 40
 _ENTRY_COST = 50
 """What an entry's own objects weigh, in postings."""
+
+
+def postings_kept(pages: int) -> int:
+    """Common words have postings in proportion to the pages, so the room for them grows likewise."""
+    return max(_MIN_POSTINGS, _POSTINGS_A_PAGE * pages)
 
 
 class Recent(Generic[Value]):
     """Least recently used goes first. Values must not be changed, since threads share them."""
 
-    def __init__(self, capacity: int = MAX_POSTINGS) -> None:
+    def __init__(self, capacity: int) -> None:
         self._room = capacity
         self._values: OrderedDict[Hashable, Value] = OrderedDict()
         self._lock = threading.Lock()

@@ -15,7 +15,7 @@ from crawlrank.search.collection import Collection
 from crawlrank.search.pairs import find_meetings, lesser_of
 from crawlrank.search.plan import Group, Pair, Plan, label
 from crawlrank.search.postings import PAGE_SHIFT, Reader
-from crawlrank.search.recent import Recent
+from crawlrank.search.recent import Recent, postings_kept
 from crawlrank.search.scoring import PairParts, Part, Scoring
 from crawlrank.search.statistics import Statistics, group_frequencies, pair_idf
 from crawlrank.settings.search import Bm25fSettings
@@ -28,7 +28,7 @@ class Bm25f:
     def __init__(self, collection: Collection, settings: Bm25fSettings) -> None:
         self._collection = collection
         self._settings = settings
-        self._recent = Recent[Part]()
+        self._recent = Recent[Part](postings_kept(len(collection)))
         self._worths = lru_cache(maxsize=len(collection.shards) + 2)(self._field_worths)
 
     def score(self, plan: Plan, reader: Reader, statistics: Statistics) -> Scoring:
