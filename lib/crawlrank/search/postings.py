@@ -19,6 +19,7 @@ PAGE_SHIFT = 33
 
 _NONE: Ints = np.empty(0, dtype=np.int64)
 _ROW_BITS = 32
+"""A posting's key is `page << _ROW_BITS | row`, so one sort orders both."""
 _ITSELF_AND_NEXT = np.array([[0], [1]])
 
 
@@ -52,12 +53,13 @@ class Postings:
 
 
 class _Run(NamedTuple):
-    """One term's postings in one shard, and the stemmers of the pages that count, as bits."""
+    """One term's postings in one shard."""
 
     ordinals: Ints
-    first_row: int
-    first_page: int
+    origin: int
+    """The key of the shard's first page and the run's first row."""
     stemmers: int
+    """The bits of the stemmers whose pages count."""
 
 
 class Reader:
@@ -112,13 +114,12 @@ class Reader:
     def _postings(self, group: Group) -> Postings:
         if not (runs := self._runs(group)):
             return Postings(_NONE, _NONE, _NONE)
-        ordinals, first_rows, first_pages, stemmers = zip(*runs, strict=True)
-        lengths = np.array(list(map(len, ordinals)))
-        # A posting is `page << _ROW_BITS | row`, so that one sort of runs that are sorted already orders both.
-        keys = np.concatenate(ordinals, dtype=np.int64) << _ROW_BITS
-        keys += ranges((np.array(first_pages) << _ROW_BITS) + first_rows, lengths)
-        keys = keys[self.collection.stemmer_bits.take(keys >> _ROW_BITS) & np.array(stemmers).repeat(lengths) != 0]
-        keys.sort(kind="stable")
+        lengths = np.array([len(run.ordinals) for run in runs])
+        keys = np.concatenate([run.ordinals for run in runs], dtype=np.int64) << _ROW_BITS
+        keys += ranges(np.array([run.origin for run in runs]), lengths)
+        allowed = np.array([run.stemmers for run in runs]).repeat(lengths)
+        keys = keys[self.collection.stemmer_bits.take(keys >> _ROW_BITS) & allowed != 0]
+        keys.sort(kind="stable")  # This kind merges runs that are sorted already.
         pages, rows = keys >> _ROW_BITS, keys.astype(np.int32)
         if len(pages) and (len(group) > 1 or _is_one_character(group[0].text)):
             return Postings(pages[run_starts(pages)], pages, rows)
@@ -135,7 +136,7 @@ class Reader:
         for shard, first in zip(self._shards, self._bounds, strict=False):
             for term, number, allowed in terms:
                 spans = self.collection.postings_holding(term, shard) if number is None else [shard.postings_of(number)]
-                runs += [_Run(shard.ordinals[a:b], a, first, allowed) for a, b in spans if a < b]
+                runs += [_Run(shard.ordinals[a:b], first << _ROW_BITS | a, allowed) for a, b in spans if a < b]
         return runs
 
 
