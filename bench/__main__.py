@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import duplicates, pipeline, ranking, service, shards, topics
+from bench import crawl, duplicates, pipeline, ranking, service, shards, topics
 from bench.workspace import Workspace
 
 _JUDGED = ("cacm", "npl", "xquad-ru", "wikispeedia")
@@ -53,11 +53,13 @@ ON_COLLECTIONS: dict[str, Callable[[Workspace], list[str]]] = {
     "shards": shards.shard_rows,
     "topics": _topics,
     "communities": _communities,
+    "harvest": crawl.harvest_rows,
 }
+ON_LOOPBACK: dict[str, Callable[[Workspace], list[str]]] = {"fetching": crawl.fetching_rows}
 
 
 def main() -> None:
-    benchmarks = ON_DOCS_CRAWL | ON_COLLECTIONS
+    benchmarks = ON_DOCS_CRAWL | ON_COLLECTIONS | ON_LOOPBACK
     parser = argparse.ArgumentParser("python -m bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of {', '.join(benchmarks)}; all by default")
     parser.add_argument("--rounds", type=int, default=3, help="how often whole runs are timed")

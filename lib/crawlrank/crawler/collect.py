@@ -30,7 +30,7 @@ class Collect:
 
     def judge(self, entry: Entry, response: Response) -> Verdict | None:
         page = page_of(response.record, self._max_page_bytes) if response.status == 200 else None
-        return page and Verdict(Outcome.PAGE, self._take_in(entry, page))
+        return Verdict(Outcome.PAGE, self._take_in(entry, page)) if page else None
 
     def resume(self, history: History, report: Callable[[int, int], None]) -> None:
         """Go through the earlier runs again, with the stored pages in place of the network.

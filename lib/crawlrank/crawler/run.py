@@ -76,14 +76,15 @@ class Watcher:
         """A URL has its outcome, and so much of the budget is spent."""
 
 
-def run_crawl(request: Request, watcher: Watcher) -> Result:
-    """Whatever can be refused is refused before the folder is made."""
+def run_crawl(request: Request, watcher: Watcher, replay: Replay | None = None) -> Result:
+    """Whatever can be refused is refused before the folder is made. Several runs may share an open `replay`."""
     _check_limits(request)
     folder = CrawlFolder(request.out)
     description = _description(request, folder, folder.description())
     guide = None if request.refresh else _guide(request, description.topic)
     with ExitStack() as stack:
-        replay = stack.enter_context(open_replay(request.replay)) if request.replay else None
+        if request.replay and not replay:
+            replay = stack.enter_context(open_replay(request.replay))
         stack.enter_context(folder.lock())
         history = History(folder)
         errand: Collect | Refresh

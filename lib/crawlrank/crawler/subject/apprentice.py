@@ -62,14 +62,14 @@ class Apprentice:
                 self._described[link.id] += 1
                 name, context, traits = clues_of(link, place, page, self._topic.vocabulary)
                 numbers = [self._trait_numbers.setdefault(trait, len(self._trait_numbers)) for trait in traits]
-                for table, columns in zip(tables, (name, context, numbers), strict=True):
-                    table.add_row(link.id, columns)
+                for table, row in zip(tables, (name, context, numbers), strict=True):
+                    table.add_row(link.id, row)
                 self._totals[Signal.DETAIL, link.id] += np.log(min(len(name), 4) + 0.5)
         self._in_links[targets] += 1
         self._totals[Signal.SUPPORT, targets] += self._critic.beliefs[-1]
         for signal, table, weights in self._rules:
             rows, columns, values = table.since(starts[table])
-            np.add.at(self._totals[signal], rows, values * known(weights, columns))
+            np.add.at(self._totals[signal], rows, np.multiply(values, known(weights, columns)))
 
     def review(self) -> None:
         """Learn from all pages, as the critic now judges them."""

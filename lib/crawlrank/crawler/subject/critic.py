@@ -55,7 +55,7 @@ class Critic:
         belief = 1.0 if page.depth == 0 else _UNKNOWN
         if page.depth and (rule := self._rule):
             likeness = (unit(roots * known(rule.rarity, page.terms)) * known(rule.direction, page.terms)).sum()
-            belief = _belief(likeness + rule.words_weight * self._words[-1] - rule.mean)
+            belief = float(_belief(likeness + rule.words_weight * self._words[-1] - rule.mean))
         self.beliefs.append(belief)
 
     def review(self) -> None:
