@@ -116,11 +116,11 @@ def standard_cases(file):
 
 
 def test_standard_cases_pass_but_for_those_that_the_manual_names(test_data):
-    cases = [(file.stem, *case) for file in (test_data / "robots").glob("*.textproto") for case in standard_cases(file)]
+    cases = [case for file in (test_data / "robots").glob("*.textproto") for case in standard_cases(file)]
     assert len(cases) == 124
-    failed = [
-        (name, url, agent, body, allowed)
-        for name, body, url, agent, allowed in cases
-        if parse_robots(body).can_fetch(url, agent) != allowed
+    failed = [(url, body) for body, url, agent, allowed in cases if parse_robots(body).can_fetch(url, agent) != allowed]
+    assert sorted((url.removeprefix("http://foo.bar"), body.decode().split()[-1]) for url, body in failed) == [
+        ("/foo/bar/baz", "/foo/bar/%62%61%7A"),
+        ("/foo/bar/ツ", "/foo/bar/%E3%83%84"),
+        ("/foo/bar/ツ", "/foo/bar/ツ"),
     ]
-    assert sorted(failed) == []

@@ -56,8 +56,8 @@ def test_refresh_tells_what_became_of_each_page(changed_site, crawl, out):
 
 def test_second_refresh_compares_with_the_first_and_a_crawl_then_follows_new_links(changed_site, crawl):
     crawl("--refresh")
-    assert "of 6 pages: 6 unchanged" in crawl("--refresh")
-    assert (changed_site.paths.count("/deleted"), changed_site.paths.count("/moved")) == (1, 1)
+    assert "of 7 pages: 6 unchanged, 0 changed, 1 moved, 0 gone" in crawl("--refresh")
+    assert changed_site.paths.count("/deleted") == 1
     changed_site.asked.clear()
     crawl()
     assert changed_site.paths == ["/new"]

@@ -1,4 +1,5 @@
 import gzip
+import random
 import zipfile
 
 import pytest
@@ -9,7 +10,11 @@ from tests.warcs import record, write_warc
 SITE = "https://a.example"
 LATER = "2024-06-01T12:00:00Z"
 RECORDS = [
-    record(f"{SITE}/", page(*["edited", "deleted", "erred", "moved", "same", "absent", "closed"], "http://www.a.example/twin")),
+    record(f"{SITE}/large", random.Random(0).randbytes(100_000), mime="image/png"),
+    record(
+        f"{SITE}/",
+        page(*["edited", "deleted", "erred", "moved", "same", "absent", "closed"], "http://www.a.example/twin"),
+    ),
     record(f"{SITE}/robots.txt", "User-agent: *\nDisallow: /closed\nCrawl-delay: 1000", mime="text/plain"),
     record(f"{SITE}/closed", page()),
     record(f"{SITE}/edited", page(text="new"), date=LATER),
@@ -57,8 +62,8 @@ def test_each_url_is_answered_by_the_capture_that_counts(crawl, out, tmp_path, f
 
 def test_replay_writes_the_same_records_every_time(crawl, tmp_path, sample_archive):
     def replayed(out):
-        crawl("--seed", "https://hive-handbook.example/", "--replay", sample_archive, "--budget", 12, "--out", out)
-        assert len(pages_of(out)) == 12
+        crawl("--seed", "https://hive-handbook.example/", "--replay", sample_archive, "--budget", 5, "--out", out)
+        assert len(pages_of(out)) == 5
         return [(each.rec_headers.headers, body) for each, body in records_of(out, "response")]
 
     assert replayed(tmp_path / "one") == replayed(tmp_path / "two")

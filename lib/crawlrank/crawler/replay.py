@@ -39,9 +39,11 @@ class _Capture(NamedTuple):
 
 def record_at(archive: ArchiveFile, offset: int) -> Record | None:
     """Read the record that starts at a byte of the file."""
-    part = max((part for part in archive.parts if part.start <= offset), key=lambda part: part.start)
-    found = [item for item in SplitReader(Split(archive, part, offset, offset + 1, offset)) if item.offset == offset]
-    return found[0] if found and isinstance(found[0], Record) else None
+    for part in archive.parts:
+        if part.entry is None and part.start <= offset < part.start + part.size:
+            found = next(iter(SplitReader(Split(archive, part, offset, offset + 1, offset))), None)
+            return found if isinstance(found, Record) and found.offset == offset else None
+    return None
 
 
 class Replay:
@@ -81,13 +83,19 @@ class Replay:
         return Response(capture.url, capture.time, head, body.data, record.truncated or bool(body.problem))
 
     def _records(self, archives: Sequence[ArchiveFile]) -> Iterator[tuple[ArchiveFile | None, Record, Address]]:
+        """Give each capture, with its archive if it can be read there again."""
         for archive in archives:
             for part in archive.parts:
+                seekable, count = part.entry is None, 0
                 for item in SplitReader(Split(archive, part, part.start, part.start + part.size)):
                     if not isinstance(item, Record):
                         self.problems += 1
-                    elif item.record_type not in ("request", "metadata") and (own := address(item.url or "")):
-                        yield archive if part.splittable else None, item, own
+                        continue
+                    # In a file that is compressed as one stream, only the first record has a place of its own.
+                    if (count := count + 1) == 2:
+                        seekable = record_at(archive, item.offset) is not None
+                    if item.record_type not in ("request", "metadata") and (own := address(item.url or "")):
+                        yield archive if seekable else None, item, own
 
     def _index(self, archive: ArchiveFile | None, record: Record, own: Address) -> None:
         place = _Place(archive, record.offset if archive else self._spool.tell())

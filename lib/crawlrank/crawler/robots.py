@@ -20,7 +20,8 @@ _UNREACHABLE_SECONDS = 600
 
 
 def parse_robots(body: bytes) -> Protego:
-    return Protego.parse(body.decode("utf-8-sig", errors="replace"))
+    """The file is UTF-8 whatever its label. A byte-order mark, whole or broken, would hide its first line."""
+    return Protego.parse(body.decode(errors="replace").lstrip("\ufeff\ufffd"))
 
 
 @dataclass(frozen=True, slots=True)

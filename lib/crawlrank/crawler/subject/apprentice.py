@@ -17,6 +17,8 @@ from crawlrank.crawler.subject.topic import Reading, Topic
 
 _DESCRIBED_LINKS = 8
 """Of the links to one URL, the first so many are read for clues."""
+_WORDS_WEIGHT = 0.5
+"""In the profile, against the fetched pages. A seed may be a directory of all subjects."""
 _DOUBT = 2
 """A term or trait is judged as if it had also led to so many average pages."""
 
@@ -86,12 +88,13 @@ class Apprentice:
             )
 
         query, rarity = unit(self._topic.query()), np.sqrt(self._topic.vocabulary.idf())
+        profile = unit(self._critic.profile) + _WORDS_WEIGHT * query
         self._rules = [
             (Signal.NAME_IS_TOPIC, self._names, query),
-            (Signal.NAME_FITS, self._names, self._critic.profile),
+            (Signal.NAME_FITS, self._names, profile),
             (Signal.NAME_PAID, self._names, paid(self._names, terms)),
             (Signal.CONTEXT_IS_TOPIC, self._contexts, query),
-            (Signal.CONTEXT_FITS, self._contexts, self._critic.profile * rarity),
+            (Signal.CONTEXT_FITS, self._contexts, profile * rarity),
             (Signal.CONTEXT_PAID, self._contexts, paid(self._contexts, terms)),
             (Signal.TRAITS_PAID, self._traits, paid(self._traits, len(self._trait_numbers))),
         ]

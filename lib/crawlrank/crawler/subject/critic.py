@@ -16,7 +16,6 @@ from crawlrank.crawler.subject.topic import Reading, Topic
 
 _RARITY = 0.25
 """The power of IDF. Full IDF would compare pages by the names in them, and not by their kind."""
-_WORDS_WEIGHT = 0.5
 _FEEDBACK_SHARE = 0.25
 _SATURATION = 4
 _LEAST_PAGES = 3
@@ -80,7 +79,7 @@ class Critic:
 
         if (~is_seed).sum() >= _LEAST_PAGES:
             words = np.array(self._words)
-            words_weight = _WORDS_WEIGHT / (words.std() or 1)
+            words_weight = 1 / (words.std() or 1)
             to_seeds, scores = likeness(is_seed / 1)
             scores += words_weight * words
             lead = np.maximum(scores - np.quantile(scores[~is_seed], 1 - _FEEDBACK_SHARE), 0)
