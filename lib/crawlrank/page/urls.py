@@ -36,7 +36,10 @@ class Address(NamedTuple):
     url: str
     page_id: int
     host: str
-    domain: str
+
+    @property
+    def domain(self) -> str:
+        return domain_of(self.host)
 
 
 def address(url: str) -> Address | None:
@@ -105,7 +108,7 @@ def _identify(absolute: str) -> Address | None:
     if not 0 < len(host) <= _MAX_HOST_LENGTH or len(url) > MAX_URL_LENGTH:
         return None
     unsigned = xxh3_64_intdigest(page_key(host, port, rest).encode())
-    return Address(url, unsigned - (unsigned >> 63 << 64), host, domain_of(host))
+    return Address(url, unsigned - (unsigned >> 63 << 64), host)
 
 
 _cached_identify = lru_cache(_CACHE_SIZE)(_identify)
