@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,9 +16,11 @@ from crawlrank.errors import CrawlrankError
 from crawlrank.search.results import PageRef, Record
 from crawlrank.settings.communities import Method
 from crawlrank.text.stems import Stemming
-from crawlrank.topics.given import MAX_PAGES, rank_topic
-from crawlrank.topics.store import Store
 from crawlrank.topics.topic_file import parse_topic
+
+# Scoring a topic takes SciPy, which a service that only searches need not load.
+if TYPE_CHECKING:
+    from crawlrank.topics.store import Store
 
 
 class TopicPage(PageRef):
@@ -66,7 +68,7 @@ class TopicCommunity(Record):
 class TopicFinder:
     """Answers as the `communities` stage would have. Threads may share one."""
 
-    store: Store
+    store: "Store"
     method: Method
     stemming: Stemming
 
@@ -82,6 +84,8 @@ class TopicFinder:
     @classmethod
     def as_built(cls, corpus: Corpus, index: Iterable[Part]) -> Self:
         """Open what `communities` stored, even if the stages before it have been built again."""
+        from crawlrank.topics.store import Store
+
         corpus.entry("communities")
         settings = corpus.built_with()
         stemming = Stemming(settings.terms.english, settings.terms.russian)
@@ -89,6 +93,8 @@ class TopicFinder:
 
     def find(self, description: str, limit: int = 10) -> TopicCommunity:
         """Take words and example URLs, and give lists of at most `limit` entries."""
+        from crawlrank.topics.given import MAX_PAGES, rank_topic
+
         if re.search(r"[\ud800-\udfff]", description):
             raise CrawlrankError("The topic is not valid text: set the terminal's encoding to UTF-8.")
         topic = parse_topic(description)
