@@ -40,6 +40,19 @@ def test_next_url_is_what_a_search_of_all_would_find(steps):
     assert frontier.waiting == 0
 
 
+def test_scoring_all_at_once_keeps_seeds_first_and_taken_urls_out():
+    frontier = filled("ab" * 200)
+    seed, taken = frontier.add(address("https://a.example/")), frontier.entries[7]
+    frontier.remove(taken)
+    frontier.rescore({number: number % 100 for number in range(401)})
+    order = []
+    while entry := frontier.take():
+        order.append(entry.id)
+        frontier.release(entry.address.host)
+    assert order == [seed.id, *sorted(set(range(400)) - {7}, key=lambda number: (-(number % 100), number))]
+    assert frontier.entries[142].score == 42
+
+
 def test_last_of_many_scores_decides():
     frontier = filled("abcd")
     for turn in range(1_001):

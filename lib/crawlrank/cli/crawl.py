@@ -1,5 +1,6 @@
 """`crawlrank crawl`."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -72,6 +73,8 @@ def crawl(
         refresh=refresh,
         settings=load_settings(config, assignments or ()).crawl,
     )
+    # A crawl keeps millions of small objects and few cycles, and looking for those would take a fifth of its time.
+    gc.set_threshold(100_000)
     with crawl_progress(request) as progress:
         result = run_crawl(request, progress)
     progress.conclude(result)

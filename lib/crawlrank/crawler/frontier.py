@@ -6,13 +6,16 @@ from array import array
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from crawlrank.arrays import run_starts
 from crawlrank.page.urls import Address
 
 MAX_URLS = 5_000_000
 
+_MANY_SCORES = 200
 _Place = tuple[float, int]
 """A URL's negated priority and its id, so that the best is the least, and of equals the one found first."""
 
@@ -26,6 +29,7 @@ class Entry:
     parent: str | None
     depth: int
     score: float | None = None
+    """As it was when the URL last left the queue."""
     redirects: int = 0
     tries: int = 0
 
@@ -48,6 +52,8 @@ class Frontier:
         self._ids: dict[int, int] = {}
         # NaN for a URL that does not wait. A place in a queue is void unless it agrees with this.
         self._priorities = array("d")
+        self._hosts = array("i")
+        self._host_numbers: dict[str, int] = {}
         self._queues: defaultdict[str, list[_Place]] = defaultdict(list)
         self._offers: dict[str, _Place] = {}
         self._best: list[tuple[_Place, str]] = []
@@ -69,6 +75,7 @@ class Frontier:
         self._ids[target.page_id] = entry.id
         self.entries.append(entry)
         self._priorities.append(math.nan)
+        self._hosts.append(0)
         self.put_back(entry)
         return entry
 
@@ -77,12 +84,12 @@ class Frontier:
 
     def put_back(self, entry: Entry) -> None:
         self.waiting += not self.is_waiting(entry)
-        self._priorities[entry.id] = priority = entry.priority
-        heapq.heappush(self._queues[entry.address.host], (-priority, entry.id))
-        self._touched.add(entry.address.host)
-        self._places += 1
+        self._hosts[entry.id] = self._host_numbers.setdefault(entry.address.host, len(self._host_numbers))
+        self._enqueue(entry, entry.priority)
 
     def remove(self, entry: Entry) -> None:
+        if math.isfinite(priority := self._priorities[entry.id]):
+            entry.score = priority
         self.waiting -= self.is_waiting(entry)
         self._priorities[entry.id] = math.nan
         self._touched.add(entry.address.host)
@@ -103,13 +110,17 @@ class Frontier:
 
     def rescore(self, scores: Mapping[int, float]) -> None:
         """Give waiting URLs new scores. Seeds stay first."""
+        if len(scores) > _MANY_SCORES and 10 * len(scores) > len(self.entries):
+            ids, new = np.fromiter(scores, np.int64, len(scores)), np.fromiter(scores.values(), float, len(scores))
+            old = np.frombuffer(self._priorities)[ids]
+            np.frombuffer(self._priorities)[ids] = np.where(old < math.inf, new, old)
+            self._sort_queues()
+            return
         for number, score in scores.items():
-            entry = self.entries[number]
-            if entry.score != score and self._priorities[number] < math.inf:
-                entry.score = score
-                self.put_back(entry)
-        if self._places > 3 * self.waiting + 1_000:
-            self._drop_void_places()
+            if score != self._priorities[number] < math.inf:
+                self._enqueue(self.entries[number], score)
+        if self._places > 2 * len(self.entries) + _MANY_SCORES:
+            self._sort_queues()
 
     def take(self, at_least: float = -math.inf) -> Entry | None:
         """Give the best URL of any host that is not held, and hold that host."""
@@ -152,12 +163,20 @@ class Frontier:
             self._offers[host] = queue[0]
             heapq.heappush(self._best, (queue[0], host))
 
-    def _drop_void_places(self) -> None:
+    def _enqueue(self, entry: Entry, priority: float) -> None:
+        self._priorities[entry.id] = priority
+        heapq.heappush(self._queues[entry.address.host], (-priority, entry.id))
+        self._touched.add(entry.address.host)
+        self._places += 1
+
+    def _sort_queues(self) -> None:
+        """Make all queues anew, without their void places."""
+        priorities = np.frombuffer(self._priorities)
+        ids = np.flatnonzero(~np.isnan(priorities))
+        hosts = np.frombuffer(self._hosts, np.int32)[ids]
+        ids = ids[order := np.lexsort((-priorities[ids], hosts))]
+        places = list(zip((-priorities[ids]).tolist(), ids.tolist(), strict=True))
         self._queues.clear()
-        for entry, priority in zip(self.entries, self._priorities, strict=True):
-            if not math.isnan(priority):
-                self._queues[entry.address.host].append((-priority, entry.id))
-        for queue in self._queues.values():
-            heapq.heapify(queue)
-        self._places = self.waiting
-        self._best = sorted((place, host) for host, place in self._offers.items())
+        for start, end in pairwise([*run_starts(hosts[order]).tolist(), len(places)]):
+            self._queues[self.entries[places[start][1]].address.host] = places[start:end]
+        self._places, self._touched, self._offers, self._best = len(places), set(self._queues), {}, []

@@ -43,7 +43,8 @@ class TopicGuide:
         self._last_id = max(self._last_id, visit.id, *(link.id for link in visit.links))
         scores = self.strategy.score(page)
         try:
-            valid = all(0 <= index(key) <= self._last_id and math.isfinite(score) for key, score in scores.items())
+            ids = list(map(index, scores.keys()))
+            valid = all(map(math.isfinite, scores.values())) and (not ids or 0 <= min(ids) <= max(ids) <= self._last_id)
         except (AttributeError, TypeError):
             valid = False
         if not valid:

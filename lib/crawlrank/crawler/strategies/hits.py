@@ -23,7 +23,7 @@ class Hits:
 
     def score(self, page: Reading) -> Mapping[int, float]:
         targets = [link.id for link in page.links]
-        self._links.add([page.id] * len(targets), targets, [1] * len(targets))
+        self._links.add(page.id, targets, 1)
         if self._schedule.is_due_after_page() and len(self._links):
             sources, ends, ones = self._links.since()
             graph = csr_array((ones, (sources, ends)))

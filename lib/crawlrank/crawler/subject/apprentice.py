@@ -4,8 +4,9 @@ Each fetched page is an example: the clues of the links to it, and how much bett
 """
 
 from array import array
-from collections import Counter
+from collections.abc import Hashable
 from enum import IntEnum, auto
+from itertools import compress
 
 import numpy as np
 
@@ -17,8 +18,6 @@ from crawlrank.crawler.subject.topic import Reading, Topic
 
 _DESCRIBED_LINKS = 8
 """Of the links to one URL, the first so many are read for clues."""
-_WORDS_WEIGHT = 0.5
-"""In the profile, against the fetched pages. A seed may be a directory of all subjects."""
 _DOUBT = 2
 """A term or trait is judged as if it had also led to so many average pages."""
 
@@ -42,8 +41,7 @@ class Apprentice:
         self._topic, self._critic = topic, critic
         self._page_ids = array("i")
         self._links, self._names, self._contexts, self._traits = Cells(), Cells(), Cells(), Cells()
-        self._trait_numbers: dict[str, int] = {}
-        self._described: Counter[int] = Counter()
+        self._trait_numbers: dict[Hashable, int] = {}
         self._rules: list[tuple[Signal, Cells, Floats]] = []
         self._totals = np.zeros((len(Signal), 0))
         self._in_links = np.zeros(0)
@@ -53,20 +51,22 @@ class Apprentice:
 
     def add(self, page: Reading) -> None:
         """Take in the links of the page that the critic saw last."""
-        tables = (self._names, self._contexts, self._traits)
-        starts = {table: len(table) for table in tables}
-        targets = [link.id for link in page.links]
-        self._links.add(targets, [len(self._page_ids)] * len(targets), [1] * len(targets))
+        starts = {table: len(table) for table in (self._names, self._contexts, self._traits)}
+        targets = np.array([link.id for link in page.links], int)
+        self._links.add(targets, len(self._page_ids), 1)
         self._page_ids.append(page.id)
-        self._make_room(max([page.id, *targets]) + 1)
-        for link, place in zip(page.links, anchor_places(page), strict=True):
-            if self._described[link.id] < _DESCRIBED_LINKS:
-                self._described[link.id] += 1
-                name, context, traits = clues_of(link, place, page, self._topic.vocabulary)
-                numbers = [self._trait_numbers.setdefault(trait, len(self._trait_numbers)) for trait in traits]
-                for table, row in zip(tables, (name, context, numbers), strict=True):
-                    table.add_row(link.id, row)
-                self._totals[Signal.DETAIL, link.id] += np.log(min(len(name), 4) + 0.5)
+        self._make_room(int(targets.max(initial=page.id)) + 1)
+        is_described = (self._in_links[targets] < _DESCRIBED_LINKS).tolist()
+        described = list(compress(zip(page.links, anchor_places(page), strict=True), is_described))
+        ids = [link.id for link, _ in described]
+        clues = [clues_of(link, place, page, self._topic.vocabulary) for link, place in described]
+        numbers = self._trait_numbers
+        self._names.add_rows(ids, [each.name for each in clues])
+        self._contexts.add_rows(ids, [each.context for each in clues])
+        self._traits.add_rows(
+            ids, [[numbers.setdefault(trait, len(numbers)) for trait in each.traits] for each in clues]
+        )
+        self._totals[Signal.DETAIL, ids] += np.log(np.minimum([len(each.name) for each in clues], 4) + 0.5)
         self._in_links[targets] += 1
         self._totals[Signal.SUPPORT, targets] += self._critic.beliefs[-1]
         for signal, table, weights in self._rules:
@@ -79,16 +79,17 @@ class Apprentice:
         in_links = self._in_links[:size]
         fetched, surprise = np.zeros(size), np.zeros(size)
         fetched[self._page_ids] = 1
-        surprise[self._page_ids] = beliefs - beliefs.sum() / (len(beliefs) + 3)
+        surprise[self._page_ids] = beliefs - beliefs.mean()
         each_link = 1 / np.clip(in_links, 1, _DESCRIBED_LINKS)
 
         def paid(table: Cells, count: int) -> Floats:
-            return table.column_sums(surprise * each_link, count) / (
-                table.column_sums(fetched * each_link, count) + _DOUBT
-            )
+            matrix = table.matrix(size, count)
+            gains: Floats = np.atleast_1d((surprise * each_link) @ matrix / ((fetched * each_link) @ matrix + _DOUBT))
+            return gains
 
         query, rarity = unit(self._topic.query()), np.sqrt(self._topic.vocabulary.idf())
-        profile = unit(self._critic.profile) + _WORDS_WEIGHT * query
+        # The words weigh as much as the pages, since a seed may be a directory of all subjects.
+        profile = unit(self._critic.profile) + query
         self._rules = [
             (Signal.NAME_IS_TOPIC, self._names, query),
             (Signal.NAME_FITS, self._names, profile),
@@ -99,13 +100,11 @@ class Apprentice:
             (Signal.TRAITS_PAID, self._traits, paid(self._traits, len(self._trait_numbers))),
         ]
         for signal, table, weights in self._rules:
-            rows, columns, values = table.since()
-            self._totals[signal, :size] = sums(rows, values * weights[columns], size)
+            self._totals[signal, :size] = table.matrix(size, len(weights)) @ weights
 
-        targets, parents, _ = self._links.since()
-        hubs = self._links.column_sums(surprise / np.sqrt(np.maximum(in_links, 1)), len(beliefs))
-        self._totals[Signal.HUBS, :size] = sums(targets, hubs[parents], size)
-        self._totals[Signal.SUPPORT, :size] = sums(targets, beliefs[parents], size)
+        links = self._links.matrix(size, len(beliefs))
+        self._totals[Signal.HUBS, :size] = links @ np.atleast_1d((surprise / np.sqrt(np.maximum(in_links, 1))) @ links)
+        self._totals[Signal.SUPPORT, :size] = links @ beliefs
         fame = _fame(in_links)
         self._fame = sums(fame, surprise, 0) / (sums(fame, fetched, 0) + _DOUBT)
 

@@ -1,7 +1,7 @@
 """What a link says of its target before that is fetched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -23,7 +23,7 @@ class Clues(NamedTuple):
     """The terms of its anchor text and of its URL."""
     context: list[int]
     """The terms around it in the page's text."""
-    traits: tuple[str, ...]
+    traits: tuple[Hashable, ...]
     """What kind of link it is, whatever its words."""
 
 
@@ -41,12 +41,9 @@ def anchor_places(page: Reading) -> Iterator[tuple[int, int]]:
 
 
 def clues_of(link: Link, place: tuple[int, int], page: Reading, vocabulary: Vocabulary) -> Clues:
-    _, _, host, rest = link.url.split("/", 3)
-    path, _, query = rest[:_MAX_URL_CHARACTERS].partition("?")
-    folder, _, file = path.rstrip("/").rpartition("/")
+    host, words, folder, form = _read_url(link.url)
     is_local = page.url.split("/", 3)[2] == host
-    in_url = _BETWEEN_WORDS.sub(" ", unquote(f"{file} {query}" if is_local else f"{file} {query} {host}"))
-    written = f"{link.anchor} {in_url}"
+    written = f"{link.anchor} {words}" if is_local else f"{link.anchor} {words} {_BETWEEN_WORDS.sub(' ', host)}"
     name = list(dict.fromkeys(vocabulary.terms(written, page.lang)))[:_MAX_NAME_TERMS]
 
     start, end = place
@@ -57,10 +54,13 @@ def clues_of(link: Link, place: tuple[int, int], page: Reading, vocabulary: Voca
         after = page.text[end : end + _CONTEXT_CHARACTERS].rpartition(" ")[0]
         context = list(dict.fromkeys(vocabulary.terms(f"{before} {after}", page.lang)))
 
-    traits = (
-        f"host {host}",
-        f"folder {host}/{_DIGITS.sub('0', folder)}",
-        f"terms {min(len(name), 4)}",
-        f"form {link.navigation} {is_local} {bool(query)} {bool(_DIGITS.search(file))}",
-    )
-    return Clues(name, context, traits)
+    return Clues(name, context, (host, folder, min(len(name), 4), (link.navigation, is_local, *form)))
+
+
+def _read_url(url: str) -> tuple[str, str, str, tuple[bool, bool]]:
+    """Give the host, the words after the last folder, that folder, and whether there are a query and numbers."""
+    _, _, host, rest = url.split("/", 3)
+    path, _, query = rest[:_MAX_URL_CHARACTERS].partition("?")
+    folder, _, file = path.rstrip("/").rpartition("/")
+    words = _BETWEEN_WORDS.sub(" ", unquote(f"{file} {query}"))
+    return host, words, f"{host}/{_DIGITS.sub('0', folder)}", (bool(query), bool(_DIGITS.search(file)))

@@ -16,6 +16,8 @@ from crawlrank.crawler.subject.topic import Reading, Topic
 
 _RARITY = 0.25
 """The power of IDF. Full IDF would compare pages by the names in them, and not by their kind."""
+_WORDS_WEIGHT = 1
+_LEAST_TRUST = 0.3
 _FEEDBACK_SHARE = 0.25
 _SATURATION = 4
 _LEAST_PAGES = 3
@@ -48,7 +50,7 @@ class Critic:
 
     def add(self, page: Reading) -> None:
         roots = np.sqrt(page.counts)
-        self._pages.add([len(self.beliefs)] * len(roots), page.terms.tolist(), roots.tolist())
+        self._pages.add(len(self.beliefs), page.terms, roots)
         self._is_seed.append(page.depth == 0)
         self._words.append(self._words_in(page))
         belief = 1.0 if page.depth == 0 else _UNKNOWN
@@ -74,20 +76,24 @@ class Critic:
             shares = weights / (weights.sum() or 1)
             direction = centroid(shares) - total / count
             scores = sums(rows, values * direction[terms], count) - (shares - 1 / count) * has_terms
-            spread = scores[~is_seed].std() or 1
+            spread = _spread(scores[~is_seed])
             return direction / spread, scores / spread
 
         if (~is_seed).sum() >= _LEAST_PAGES:
             words = np.array(self._words)
-            words_weight = 1 / (words.std() or 1)
+            words_weight = _WORDS_WEIGHT / _spread(words)
+            # Seeds are examples only as far as they resemble the pages that have the topic's words.
+            by_words = likeness(words**2)[1]
+            agreement = (by_words[is_seed].mean() if is_seed.any() else 0) - by_words[~is_seed].mean()
+            trust = float(np.clip(agreement, _LEAST_TRUST, 1)) if words.any() else 1
             to_seeds, scores = likeness(is_seed / 1)
-            scores += words_weight * words
+            to_seeds, scores = trust * to_seeds, trust * scores + words_weight * words
             lead = np.maximum(scores - np.quantile(scores[~is_seed], 1 - _FEEDBACK_SHARE), 0)
-            to_best, more = likeness(np.where(is_seed, lead[~is_seed].max(), lead))
+            to_best, more = likeness(np.where(is_seed, trust * lead[~is_seed].max(), lead))
             scores += more
-            mean, spread = scores[~is_seed].mean(), scores[~is_seed].std() or 1
+            mean, spread = scores[~is_seed].mean(), _spread(scores[~is_seed])
             self._rule = _Rule(rarity, (to_seeds + to_best) / spread, words_weight / spread, mean / spread)
-            self.beliefs = array("d", np.where(is_seed, 1, _belief((scores - mean) / spread)).tolist())
+            self.beliefs = array("d", np.where(is_seed, trust, _belief((scores - mean) / spread)).tolist())
         beliefs = np.array(self.beliefs)
         self.profile = centroid(beliefs / beliefs.sum() - (1 - beliefs) / ((1 - beliefs).sum() + _LEAST_PAGES))
 
@@ -96,6 +102,11 @@ class Critic:
         own = np.array(self._topic.terms_in(page.lang), int)
         counts, weights = page.counts @ (page.terms[:, None] == own), self._topic.vocabulary.idf(own)
         return float((counts / (counts + _SATURATION) * weights).sum() / (weights.sum() or 1))
+
+
+def _spread(scores: Floats) -> float:
+    """Rounding errors among equal pages must not pass for differences."""
+    return spread if (spread := float(scores.std())) > 1e-6 else 1
 
 
 def _belief(deviations: Floats | float) -> Floats:

@@ -1,9 +1,12 @@
 """Arrays that grow with the crawl, and a schedule for going over all of them."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
 
 from crawlrank.arrays import Floats, Ints
 
@@ -33,17 +36,18 @@ class Cells:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def add(self, rows: Iterable[int], columns: Iterable[int], values: Iterable[float]) -> None:
-        self._rows.extend(rows)
-        self._columns.extend(columns)
-        self._values.extend(values)
+    def add(self, rows: ArrayLike, columns: ArrayLike, values: ArrayLike) -> None:
+        """A single number stands for all cells."""
+        parts = np.broadcast_arrays(rows, columns, values)
+        for stored, part in zip((self._rows, self._columns, self._values), parts, strict=True):
+            stored.frombytes(part.astype(stored.typecode).tobytes())
 
-    def add_row(self, row: int, columns: list[int]) -> None:
-        """Add equal values that have length 1 together."""
-        if count := len(columns):
-            self._rows.fromlist([row] * count)
-            self._columns.fromlist(columns)
-            self._values.fromlist([count**-0.5] * count)
+    def add_rows(self, rows: list[int], columns: Sequence[Sequence[int]]) -> None:
+        """Give each row equal values that have length 1 together."""
+        counts = np.fromiter(map(len, columns), np.int64, len(columns))
+        self._rows.frombytes(np.array(rows, np.int32).repeat(counts).tobytes())
+        self._columns.fromlist(list(chain.from_iterable(columns)))
+        self._values.frombytes((counts.repeat(counts).astype(np.float32) ** -0.5).tobytes())
 
     def since(self, start: int = 0) -> tuple[Ints, Ints, Floats]:
         """Give views of the rows, columns and values, which must be let go before the next cell is added."""
@@ -53,9 +57,9 @@ class Cells:
             np.frombuffer(self._values, np.float32)[start:],
         )
 
-    def column_sums(self, row_weights: Floats, size: int) -> Floats:
+    def matrix(self, height: int, width: int) -> coo_array:
         rows, columns, values = self.since()
-        return sums(columns, values * row_weights[rows], size)
+        return coo_array((values, (rows, columns)), (height, width))
 
 
 def sums(keys: Ints, values: Floats, size: int) -> Floats:
