@@ -18,6 +18,8 @@ from crawlrank.crawler.subject.topic import Reading, Topic
 
 _DESCRIBED_LINKS = 8
 """Of the links to one URL, the first so many are read for clues."""
+_WORDS_WORTH = 2
+"""In the profile, the topic's words count as so many good pages. A first seed may be a directory of all subjects."""
 _DOUBT = 2
 """A term or trait is judged as if it had also led to so many average pages."""
 
@@ -88,8 +90,7 @@ class Apprentice:
             return gains
 
         query, rarity = unit(self._topic.query()), np.sqrt(self._topic.vocabulary.idf())
-        # The words weigh as much as the pages, since a seed may be a directory of all subjects.
-        profile = unit(self._critic.profile) + query
+        profile = unit(self._critic.profile) + query * min(1, _WORDS_WORTH / beliefs.sum())
         self._rules = [
             (Signal.NAME_IS_TOPIC, self._names, query),
             (Signal.NAME_FITS, self._names, profile),

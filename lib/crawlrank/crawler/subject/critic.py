@@ -17,7 +17,7 @@ from crawlrank.crawler.subject.topic import Reading, Topic
 _RARITY = 0.25
 """The power of IDF. Full IDF would compare pages by the names in them, and not by their kind."""
 _WORDS_WEIGHT = 1
-_LEAST_TRUST = 0.3
+_LEAST_TRUST = 0.7
 _FEEDBACK_SHARE = 0.25
 _SATURATION = 4
 _LEAST_PAGES = 3

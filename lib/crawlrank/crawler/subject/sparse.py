@@ -38,9 +38,10 @@ class Cells:
 
     def add(self, rows: ArrayLike, columns: ArrayLike, values: ArrayLike) -> None:
         """A single number stands for all cells."""
-        parts = np.broadcast_arrays(rows, columns, values)
-        for stored, part in zip((self._rows, self._columns, self._values), parts, strict=True):
-            stored.frombytes(part.astype(stored.typecode).tobytes())
+        all_rows, all_columns, all_values = np.broadcast_arrays(rows, columns, values)
+        self._rows.frombytes(all_rows.astype(np.int32).tobytes())
+        self._columns.frombytes(all_columns.astype(np.int32).tobytes())
+        self._values.frombytes(all_values.astype(np.float32).tobytes())
 
     def add_rows(self, rows: list[int], columns: Sequence[Sequence[int]]) -> None:
         """Give each row equal values that have length 1 together."""
