@@ -1,5 +1,6 @@
 """Ranking quality beside bm25s, and ranking speed beside Tantivy and on a larger corpus."""
 
+import gc
 import random
 import re
 import tempfile
@@ -155,6 +156,7 @@ def _timings(corpus: Corpus, shards: Sequence[Shard], queries: Sequence[str]) ->
     """Each round has a new searcher, which remembers no word. The files stay mapped, as the peer's do."""
 
     def one_round(ask: Callable[[Searcher, str], object]) -> list[float]:
+        gc.collect()  # The last round's searcher must not count as memory.
         query_terms.cache_clear()
         return time_each(partial(ask, Searcher([Node(corpus, shards, SearchSettings())])), queries)
 
