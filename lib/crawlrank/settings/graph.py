@@ -18,7 +18,7 @@ class GraphSettings(Section):
     """Where graphs are ranked. `auto` uses the driver's memory up to `max_in_memory`, and GraphFrames above."""
 
     max_in_memory: int = Field(default=20_000_000, ge=0)
-    """The largest graph, in nodes plus links, that `auto` ranks on the driver. Each takes about 150 bytes."""
+    """The largest graph, in nodes plus links, that `auto` ranks on the driver. Each takes about 200 bytes."""
 
     jars: str | None = Field(default=None, exclude=True)
     """A folder that holds the two GraphFrames jars. Unless it is set or spark-submit was given them, they are fetched
