@@ -47,7 +47,9 @@ class Web:
             name = self.words[number := draw.randrange(_PAGES_PER_HOST)]
             return f'{draw.choice(self._sentences)} <a href="{host}/pages/{number}-{name}">{name}</a>.'
 
-        body = "".join(f"<p>{' '.join(sentence() for _ in range(_LINKS_PER_PARAGRAPH))}</p>" for _ in range(_PARAGRAPHS))
+        body = "".join(
+            f"<p>{' '.join(sentence() for _ in range(_LINKS_PER_PARAGRAPH))}</p>" for _ in range(_PARAGRAPHS)
+        )
         return f"<!doctype html><html><head><title>{draw.choice(self.words)}</title></head><body>{body}</body></html>"
 
 
