@@ -27,7 +27,3 @@ def size(count: float) -> str:
     from rich.filesize import decimal
 
     return decimal(int(count))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -10,12 +10,13 @@ from contextlib import contextmanager
 import typer
 from rich.console import Console
 
-from crawlrank.cli.console import counted, say, show
+from crawlrank.cli.console import say, show
 from crawlrank.crawler.kernel import Stop
 from crawlrank.crawler.log import LogLine
 from crawlrank.crawler.outcomes import Outcome
 from crawlrank.crawler.run import Request, Result, Watcher
 from crawlrank.errors import CrawlrankError
+from crawlrank.plurals import counted
 
 _INTERRUPTED = 130
 _NAMED_SEEDS = 10

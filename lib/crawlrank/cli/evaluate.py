@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawlrank.cli.console import counted, say, show
+from crawlrank.cli.console import say, show
 from crawlrank.cli.options import ConfigOption, CorporaOption, SetOption
 from crawlrank.cli.ranking import (
     ExpandOption,
@@ -18,6 +18,7 @@ from crawlrank.cli.ranking import (
     searcher_for,
 )
 from crawlrank.errors import CrawlrankError
+from crawlrank.plurals import counted
 
 if TYPE_CHECKING:
     from crawlrank.evaluation.measures import Quality

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from crawlrank.cli.console import counted, say
+from crawlrank.cli.console import say
 from crawlrank.cli.options import CorpusOption
 from crawlrank.cli.output import OutOption, chosen_format, output
 from crawlrank.cli.ranking import checked_request, searcher_for
 from crawlrank.errors import CrawlrankError
+from crawlrank.plurals import counted
 
 if TYPE_CHECKING:
     import pyarrow.compute as pc

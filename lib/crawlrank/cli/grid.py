@@ -10,7 +10,8 @@ import pyarrow as pa
 from rich.cells import cell_len, set_cell_size
 
 from crawlrank.analysis.rows import as_text, plain_rows
-from crawlrank.cli.console import counted, harmless
+from crawlrank.cli.console import harmless
+from crawlrank.plurals import counted
 
 MAX_ROWS = 1_000
 

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from crawlrank.cli.console import counted, show, size
+from crawlrank.cli.console import show, size
 from crawlrank.errors import CrawlrankError
+from crawlrank.plurals import counted
 
 
 def pack(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawlrank.cli.console import counted, harmless, say
+from crawlrank.cli.console import harmless, say
 from crawlrank.cli.options import ConfigOption, CorporaOption, SetOption
 from crawlrank.cli.ranking import (
     ExpandOption,
@@ -19,6 +19,7 @@ from crawlrank.cli.ranking import (
     checked_request,
     searcher_for,
 )
+from crawlrank.plurals import counted
 
 if TYPE_CHECKING:
     from crawlrank.search.results import Hit, Results

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawlrank.cli.console import counted, say
+from crawlrank.cli.console import say
 from crawlrank.cli.options import ConfigOption, CorporaOption, SetOption
 from crawlrank.cli.ranking import SynonymsOption
 from crawlrank.errors import CrawlrankError
+from crawlrank.plurals import counted
 
 if TYPE_CHECKING:
     from crawlrank.settings import Settings

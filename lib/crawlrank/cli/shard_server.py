@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from crawlrank.cli.console import counted, say
+from crawlrank.cli.console import say
 from crawlrank.cli.options import ConfigOption, CorpusOption, SetOption
 from crawlrank.cli.serve import HostOption, PortOption, return_freed_memory
 from crawlrank.errors import CrawlrankError
+from crawlrank.plurals import counted
 
 
 def shard_server(

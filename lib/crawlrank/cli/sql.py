@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from crawlrank.cli.console import counted, say
+from crawlrank.cli.console import say
 from crawlrank.cli.options import CorpusOption
 from crawlrank.cli.output import OutOption, chosen_format, output, warn_if_out_of_date
+from crawlrank.plurals import counted
 
 if TYPE_CHECKING:
     from crawlrank.corpus.reader import Corpus

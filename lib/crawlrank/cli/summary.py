@@ -8,8 +8,9 @@ from pathlib import PurePath
 from typing import Any
 
 from crawlrank.archive.inputs import SkippedFile
-from crawlrank.cli.console import counted, say, show, size
+from crawlrank.cli.console import say, show, size
 from crawlrank.corpus.outcomes import NOT_PAGES
+from crawlrank.plurals import counted
 from crawlrank.stages.pipeline import Finished
 
 _INDENT = 21

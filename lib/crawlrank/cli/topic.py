@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawlrank.cli.console import counted, say, show
+from crawlrank.cli.console import say, show
 from crawlrank.cli.options import CorpusOption
+from crawlrank.plurals import counted
 
 if TYPE_CHECKING:
     from crawlrank.search.topics import Cited, TopicCommunity, TopicPage

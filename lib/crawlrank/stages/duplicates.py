@@ -16,6 +16,7 @@ from crawlrank.duplicates.candidates import bucket_pairs, components
 from crawlrank.duplicates.groups import CANDIDATES, TEXTS, group
 from crawlrank.duplicates.minhash import band_keys, signatures
 from crawlrank.duplicates.shingles import MIN_SHINGLES, shingle
+from crawlrank.plurals import counted
 from crawlrank.stages.graph.files import choose_engine
 from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.stages.stage import Built, Context
@@ -60,7 +61,7 @@ def build(context: Context) -> Built:
         "candidate_pairs": sum(part.rows for part in pairs),
         "engine": engine,
     }
-    return Built(parts, counts, [f"{members:,} pages in {sum(groups):,} {'group' if sum(groups) == 1 else 'groups'}"])
+    return Built(parts, counts, [f"{members:,} pages in {counted(sum(groups), 'group')}"])
 
 
 def _texts(pages: Part, wanted: Ints | None = None) -> Iterator[pa.RecordBatch]:

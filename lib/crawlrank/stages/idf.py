@@ -18,6 +18,7 @@ from crawlrank.idf.summary import summarise
 from crawlrank.index.layout import Field
 from crawlrank.index.phrases import choose_candidates, count_pairs, score
 from crawlrank.index.shard import Shard
+from crawlrank.plurals import counted
 from crawlrank.settings.terms import IdfSettings
 from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.stages.stage import Built, Context
@@ -43,7 +44,7 @@ def build(context: Context) -> Built:
 
     parts = [part for its_parts in written for part in its_parts]
     terms, phrases = (sum(part.rows for part in parts if part.folder == table.name) for table in (IDF, COLLOCATIONS))
-    note = f"{terms:,} term{'' if terms == 1 else 's'} and {phrases:,} set phrase{'' if phrases == 1 else 's'}"
+    note = f"{counted(terms, 'term')} and {counted(phrases, 'set phrase')}"
     return Built(parts, {"terms": terms, "collocations": phrases}, [note])
 
 

@@ -19,6 +19,7 @@ from crawlrank.index.build import PAGE_COLUMNS, build_shard
 from crawlrank.index.layout import term_hashes
 from crawlrank.index.phrases import MAX_CANDIDATES, nominate
 from crawlrank.index.shard import Shard
+from crawlrank.plurals import counted
 from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.stages.stage import Built, Context
 from crawlrank.text.stems import Stemming, check_available
@@ -66,7 +67,7 @@ def build(context: Context) -> Built:
     parts = [part for built in flow.finish(partial(_index, context.output, stemming, shards)) for part in built]
 
     postings = sum(part.rows for part in parts if part.folder == POSTINGS.name)
-    note = f"{postings:,} postings in {shards:,} {'shard' if shards == 1 else 'shards'}"
+    note = f"{counted(postings, 'posting')} in {counted(shards, 'shard')}"
     return Built(parts, {"shards": shards, "postings": postings}, [note])
 
 

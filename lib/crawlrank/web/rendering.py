@@ -15,6 +15,7 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from crawlrank.errors import CrawlrankError
+from crawlrank.plurals import counted
 from crawlrank.search.results import Hit
 from crawlrank.settings.serve import ServeSettings
 
@@ -40,7 +41,7 @@ def load_templates(settings: ServeSettings) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.tests["web_address"] = is_web_address
-    templates.filters.update(number=_number, counted=_counted, readable=_readable, language=_language, marked=_marked)
+    templates.filters.update(number=_number, counted=counted, readable=_readable, language=_language, marked=_marked)
     templates.globals["replay_address"] = partial(replay_address, settings.replay_url)
     for name in set(theirs.list_templates()) & set(own.list_templates()):
         try:
@@ -80,10 +81,6 @@ def _without_controls(value: object) -> object:
 
 def _number(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
-
-
-def _counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _readable(url: str) -> str:

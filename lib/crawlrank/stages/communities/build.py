@@ -13,6 +13,7 @@ from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import COMMUNITIES, COMMUNITY_LINKS, COMMUNITY_PAGES, TOPIC_STORE
 from crawlrank.corpus.tables.idf import IDF
+from crawlrank.plurals import counted
 from crawlrank.stages.communities import coarse
 from crawlrank.stages.communities.store import Partition, write_store
 from crawlrank.stages.communities.topics import rank_topics
@@ -61,7 +62,7 @@ def build(context: Context) -> Built:
     store.append(context.output.write_mapped(TOPIC_STORE, LEXICON, lexicon.to_table()))
     topics = rank_topics(context, store, stemming)
     members = sum(row["size"] for row in communities)
-    found = f"{members:,} pages in {len(communities):,} {'community' if len(communities) == 1 else 'communities'}"
+    found = f"{members:,} pages in {counted(len(communities), 'community', 'communities')}"
     notes = [found if communities else "no communities, as no two pages are linked or share telling words"]
     if not fits:
         notes.append(f"{pages:,} pages were merged into {len(nodes):,} nodes first (communities.max_nodes)")

@@ -10,6 +10,7 @@ from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import TOPIC_PAGES, TOPICS
 from crawlrank.corpus.tables.terms import INDEX
+from crawlrank.plurals import counted
 from crawlrank.settings.communities import Method
 from crawlrank.stages.stage import Built, Context
 from crawlrank.text.stems import Stemming
@@ -33,7 +34,7 @@ def rank_topics(context: Context, files: Sequence[Part], stemming: Stemming) -> 
     return Built(
         [part for parts, _, _ in found for part in parts],
         {"topics": len(topics), "unmatched_topics": len(unmatched)},
-        [f"{len(topics):,} {'topic' if len(topics) == 1 else 'topics'} ranked"] if topics else [],
+        [f"{counted(len(topics), 'topic')} ranked"] if topics else [],
         [f"{problem}: {_some(names)}." for problem, names in problems.items() if names],
     )
 
