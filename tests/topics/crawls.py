@@ -46,7 +46,8 @@ def store_of(pages, links=(), partitions=1):
     """`pages` gives each URL its text, or a dict of columns. A link is a pair of URLs."""
     shard = shard_of(
         [
-            address(url)._asdict() | {"title": "", **(page if isinstance(page, dict) else {"text": page})}
+            address(url)._asdict()
+            | {"domain": address(url).domain, "title": "", **(page if isinstance(page, dict) else {"text": page})}
             for url, page in pages.items()
         ]
     )
