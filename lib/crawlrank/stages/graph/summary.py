@@ -11,6 +11,7 @@ from crawlrank.graph import camps
 from crawlrank.graph.bow_tie import PARTS
 from crawlrank.graph.degrees import fit_power_law
 from crawlrank.graph.policy import Policy
+from crawlrank.plurals import counted
 from crawlrank.settings.graph import GraphSettings
 from crawlrank.stages.graph.files import Engine, Ranked, Slice
 from crawlrank.stages.graph.tasks import Written
@@ -78,8 +79,8 @@ def figures(graph: Graph, tallies: Tallies) -> dict[str, Any]:
 
 def notes(graphs: Figures, settings: GraphSettings) -> list[str]:
     said = [
-        f"{graph['nodes']:,} {name} and {graph['links']:,} links ranked {_ENGINES[graph['engine']]}"
-        for name, graph in (("URLs", graphs["pages"]), ("hosts", graphs["hosts"]))
+        f"{counted(graph['nodes'], name)} and {counted(graph['links'], 'link')} ranked {_ENGINES[graph['engine']]}"
+        for name, graph in (("URL", graphs["pages"]), ("host", graphs["hosts"]))
     ]
     if settings.same_site_links == "auto":
         pages = graphs["pages"]
