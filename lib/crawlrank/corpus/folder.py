@@ -64,7 +64,11 @@ class Folder:
     def sizes(self) -> dict[str, int | None]:
         """List what the folder holds. A folder in it has no size."""
         with self.reaching() as filesystem:
-            listed = filesystem.get_file_info(fs.FileSelector(self.path(), allow_not_found=True))
+            try:
+                listed = filesystem.get_file_info(fs.FileSelector(self.path(), allow_not_found=True))
+            except FileNotFoundError:
+                # pyarrow raises this if another writer makes the folder just after it was found missing.
+                listed = filesystem.get_file_info(fs.FileSelector(self.path(), allow_not_found=True))
         return {entry.base_name: entry.size for entry in listed}
 
     def names(self) -> list[str]:
