@@ -10,10 +10,11 @@ from crawlrank.archive.fields import canonical_digest, compute_digest, parse_dat
 from crawlrank.archive.problem import Problem, ProblemKind
 from crawlrank.archive.syntax import parse_fields
 
-__all__ = ["Body", "Problem", "ProblemKind", "Record", "build_record"]
+__all__ = ["REDIRECTS", "Body", "Problem", "ProblemKind", "Record", "build_record"]
 
 _STATUS_LINE = re.compile(rb"[\r\n \t]{0,8}(HTTP/\d(?:\.\d)?)(?:[ \t]+(\d{3})(?!\d))?", re.IGNORECASE)
 _MAX_INTERIM_RESPONSES = 8
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _LENGTH = re.compile(r"[0-9]{1,18}")
 _LENGTH_TOLERANCE = 64
 _TOKEN = re.compile(r"[\w-]+")
@@ -67,6 +68,11 @@ class Record:
         if stated or self.record_type == "revisit" or len(self._payload) < self._payload_size:
             return stated
         return compute_digest(self._payload)
+
+    @property
+    def redirects_to(self) -> str | None:
+        """The Location of a redirect, as written."""
+        return self.header("location") if self.status in REDIRECTS else None
 
     def header(self, name: str) -> str | None:
         """Return the value of an HTTP header: the first, if there are several."""

@@ -12,10 +12,10 @@ import lz4.frame
 
 from crawlrank.archive.inputs import ArchiveFile, find_archives
 from crawlrank.archive.reader import MAX_BODY_BYTES, SplitReader
-from crawlrank.archive.record import Record
+from crawlrank.archive.record import REDIRECTS, Record
 from crawlrank.archive.splits import Split
 from crawlrank.crawler.outcomes import Outcome, UnfetchedError
-from crawlrank.crawler.response import REDIRECTS, Response
+from crawlrank.crawler.response import Response
 from crawlrank.errors import CrawlrankError
 from crawlrank.page.urls import Address, address, resolve
 

@@ -11,8 +11,6 @@ from crawlrank.page.content import HEAD_BYTES, ContentKind, content_kind
 from crawlrank.page.parse import Page, parse_page
 from crawlrank.page.urls import Address, resolve
 
-REDIRECTS = frozenset({301, 302, 303, 307, 308})
-
 
 @dataclass(frozen=True)
 class Response:
@@ -36,7 +34,7 @@ class Response:
         return self.record.status or 0
 
     def redirect(self) -> Address | None:
-        location = self.record.header("location") if self.status in REDIRECTS else None
+        location = self.record.redirects_to
         return resolve(self.url, location) if location else None
 
 

@@ -24,7 +24,6 @@ _WEB = re.compile(r"https?:", re.IGNORECASE)
 _ROBOTS_TXT = re.compile(r"https?://[^/]*/+robots\.txt(?:\?|$)", re.IGNORECASE)
 # HTTrack's logs get an http address when its mirrors are converted. Other crawlers use schemes of their own.
 _CRAWLER_LOG = re.compile(r"https?://hts-(?:log\.txt|cache)(?:/|$)")
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 
 def is_ancillary(record: Record) -> bool:
@@ -78,7 +77,7 @@ def _without_body(record: Record, own: Address) -> Row | None:
         return {"holds": Holds.ROBOTS_TXT}
     if _CRAWLER_LOG.match(own.url):
         return {"holds": Holds.CRAWLER_LOG}
-    if record.status in _REDIRECTS and (location := record.header("location")):
+    if location := record.redirects_to:
         target = resolve(own.url, location)
         return {"holds": Holds.REDIRECT, "location": target and target.url}
     if record.status in (404, 410):
