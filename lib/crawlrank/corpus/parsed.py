@@ -48,6 +48,11 @@ CONTENT = (
     "noindex",
     "truncated",
     "word_count",
+    "side_text",
+    "line_kinds",
+    "line_depths",
+    "lang_confidence",
+    "declared_canonical",
 )
 """The columns of `pages` that come from a body, and that a revisit takes from its original."""
 
@@ -61,11 +66,18 @@ LINK_COLUMNS = (
     Column("link_navigation", pa.list_(pa.bool_()), "It stands in a menu, a footer or the like."),
 )
 
+IMAGE_COLUMNS = (
+    Column("image_url", pa.list_(pa.string()), "The URL of each image that has an alt text or a caption."),
+    Column("image_alt", pa.list_(pa.string()), "Its alt text."),
+    Column("image_caption", pa.list_(pa.string()), "The caption of the figure that holds it."),
+)
+
 BODY_COLUMNS = (
     *(column for column in PAGES.columns if column.name in CONTENT),
     Column("read_as", pa.string(), "The media type that the body was read as."),
     Column("base", pa.string(), "The page's <base href>, as written."),
     *LINK_COLUMNS,
+    *IMAGE_COLUMNS,
 )
 
 PARSED = Table(

@@ -65,6 +65,11 @@ PAGES = Table(
         Column("word_count", pa.int32(), "Words in `text`."),
         _FILE,
         _OFFSET,
+        Column("side_text", pa.string(), "Blocks that may not belong to the main text, one a line."),
+        Column("line_kinds", pa.string(), "A letter for each line of `text`, which says what kind of block it is."),
+        Column("line_depths", pa.list_(pa.int8()), "For each line of `text`, the number of lists around it."),
+        Column("lang_confidence", pa.float32(), "How well the text bears out `lang`, from 0 to 1."),
+        Column("declared_canonical", pa.string(), "The URL that the page names by rel=canonical."),
     ),
 )
 

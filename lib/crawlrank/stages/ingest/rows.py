@@ -113,7 +113,7 @@ def _with_body(record: Record, own: Address, rendered: bool, problems: list[tupl
     if body.problem:
         problems.append((body.problem.kind, body.problem.detail))
     targets = page.links.targets
-    row = {name: getattr(page, name) for name in CONTENT if name not in ("truncated", "word_count")} | {
+    row = {name: getattr(page, name, None) for name in CONTENT if name not in ("truncated", "word_count")} | {
         "holds": Holds.RENDERED_TEXT if rendered else Holds.EXTRACTED_TEXT if extracted else Holds.BODY,
         "read_as": "text/plain" if kind == "text" else mime if "xhtml" in mime else "text/html",
         "truncated": record.truncated or body.problem is not None,

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank.arrays import mask, run_starts
-from crawlrank.corpus.parsed import BODY_COLUMNS, LINK_COLUMNS
+from crawlrank.corpus.parsed import BODY_COLUMNS, IMAGE_COLUMNS, LINK_COLUMNS
 from crawlrank.corpus.part import Part
 from crawlrank.page.urls import address, resolve
 from crawlrank.stages.ingest.links import domains_of, send_links
@@ -16,7 +16,8 @@ from crawlrank.stages.ingest.streams import HOST_TOTALS, REQUESTS, TEXTS, Layout
 from crawlrank.stages.shuffle import Inbox, Message
 from crawlrank.text.words import words_of
 
-_STORED = [column.name for column in BODY_COLUMNS if column.name not in ("base", "link_href")]
+_UNUSED = {"base", "link_href", *(column.name for column in IMAGE_COLUMNS)}
+_STORED = [column.name for column in BODY_COLUMNS if column.name not in _UNUSED]
 _LINKS = {
     "target_id": "link_id",
     "target_url": "link_url",

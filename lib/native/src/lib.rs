@@ -1,0 +1,6 @@
+//! crawlrank's native core: the loops that run for each byte, word or posting.
+//!
+//! Everything is plain Rust except `python`, which holds the bindings.
+
+#[cfg(feature = "python")]
+mod python;

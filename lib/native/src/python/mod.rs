@@ -1,0 +1,9 @@
+//! The module `crawlrank._native`. This folder is the only code that knows PyO3.
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    Ok(())
+}
