@@ -6,10 +6,14 @@ Each is `crawlrank run` on the sample crawl with its topics, by the first releas
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 import crawlrank
 from crawlrank.corpus.manifest import FORMAT_VERSION
+from crawlrank.corpus.parsed import PARSED
+from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.ingest import PAGES
 from crawlrank.page.urls import address
 from tests.warcs import write_warc
@@ -32,6 +36,22 @@ def test_stored_corpus_answers(stored):
         assert "mite" in best.snippet
     assert corpus.search("ржаной хлеб").hits[0].url == "https://khleb.example/rzhanoy"
     assert "Telescope" in corpus.topic("telescope").model_dump_json().title()
+
+
+def test_columns_added_since_version_1_are_null_for_every_reader(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("version-1.zip"), tmp_path)
+    corpus, opened = crawlrank.open_corpus(tmp_path), Corpus.open(str(tmp_path))
+    later = ["side_text", "line_kinds", "line_depths", "lang_confidence", "declared_canonical"]
+    for pages in (
+        corpus.table("pages"),
+        corpus.table("pages", later),
+        corpus.sql("from pages"),
+        opened.read(PAGES, later, pc.field("side_text").is_null()),
+        pa.Table.from_batches(opened.parts(PAGES)[0].batches(later, 20)),
+    ):
+        assert [pages[name].null_count for name in later] == [50] * len(later)
+        assert [pages[name].type for name in later] == [PAGES.schema.field(name).type for name in later]
+    assert opened.parts(PARSED)[0].read().schema == PARSED.schema
 
 
 def test_stored_corpus_grows_without_its_archives(stored, build_corpus, tmp_path):

@@ -83,7 +83,18 @@ def _add_view(connection: duckdb.DuckDBPyConnection, corpus: Corpus, table: Tabl
     if corpus.root.is_local and "\\" not in paths[0]:
         # DuckDB takes a path for a glob, a backslash for a slash, and a folder named `a=b` for a column.
         literal = [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
-        connection.read_parquet(literal, hive_partitioning=False).create_view(table.name)
+        stored = connection.read_parquet(literal, hive_partitioning=False)
+        if stored.columns != table.schema.names:
+            # The columns that the table has gained since these files were written are null.
+            declared = connection.from_arrow(table.schema.empty_table())
+            columns = [
+                duckdb.ColumnExpression(name)
+                if name in stored.columns
+                else duckdb.ConstantExpression(None).cast(kind).alias(name)
+                for name, kind in zip(declared.columns, declared.types, strict=True)
+            ]
+            stored = stored.select(*columns)
+        stored.create_view(table.name)
     else:
         from pyarrow.dataset import dataset
 

@@ -5,12 +5,19 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from crawlrank.corpus.folder import Folder
+from crawlrank.corpus.parsed import PARSED
+from crawlrank.corpus.stages import STAGES
 from crawlrank.errors import CrawlrankError
+
+_Rows = TypeVar("_Rows", pa.Table, pa.RecordBatch)
+_SCHEMAS = {table.name: table.schema for stage in STAGES.values() for table in stage.tables}
+_SCHEMAS[PARSED.name] = PARSED.schema
 
 
 class CorpusChangedError(CrawlrankError):
@@ -34,14 +41,19 @@ class Part:
         return self.name.rpartition("-")[0]
 
     def read(self, columns: Sequence[str] | None = None, *, dictionary: Sequence[str] = ()) -> pa.Table:
-        """Read a Parquet file. The columns in `dictionary` stay dictionary-encoded."""
+        """Read a Parquet file. The columns in `dictionary` stay dictionary-encoded.
+
+        A column that its table has gained since the file was written is null.
+        """
         with self.open() as file:
-            return pq.ParquetFile(file, read_dictionary=list(dictionary)).read(columns, use_threads=False)
+            rows = pq.ParquetFile(file, read_dictionary=list(dictionary)).read(columns, use_threads=False)
+        return self._with_later_columns(rows, columns)
 
     def batches(self, columns: Sequence[str], rows: int) -> Iterator[pa.RecordBatch]:
         """Read a Parquet file a few rows at a time."""
         with self.open() as file:
-            yield from pq.ParquetFile(file).iter_batches(rows, columns=columns, use_threads=False)
+            for batch in pq.ParquetFile(file).iter_batches(rows, columns=columns, use_threads=False):
+                yield self._with_later_columns(batch, columns)
 
     def map(self) -> pa.Buffer:
         """Map the file into memory. The mapping outlives the file, should a later run replace it."""
@@ -67,6 +79,16 @@ class Part:
                 if self.homes[-1].is_local or (self.homes[0] / self.folder).has(self.name):
                     raise
                 raise self._gone() from None
+
+    def _with_later_columns(self, rows: _Rows, columns: Sequence[str] | None) -> _Rows:
+        if self.folder not in _SCHEMAS:
+            return rows
+        schema = _SCHEMAS[self.folder]
+        wanted = schema.names if columns is None else list(columns)
+        lacking = [schema.field(name) for name in wanted if name not in rows.column_names]
+        for field in lacking:
+            rows = rows.append_column(field, pa.nulls(len(rows), field.type))
+        return rows.select(wanted) if lacking else rows
 
     def _open(self) -> pa.NativeFile:
         for home in self.homes:

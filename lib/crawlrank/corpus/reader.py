@@ -65,7 +65,7 @@ class Corpus:
                 pieces.append(part.read(names))
             else:
                 with part.open() as file:
-                    pieces.append(pq.read_table(file, columns=names, filters=where))
+                    pieces.append(pq.read_table(file, columns=names, filters=where, schema=table.schema))
         return pa.concat_tables(pieces)
 
     def _homes(self, entry: StageEntry) -> tuple[Folder, ...]:
