@@ -7,13 +7,13 @@ import pytest
 from crawlrank.archive.inputs import find_archives
 from crawlrank.corpus.stages import STAGES
 from crawlrank.corpus.writer import writing
+from crawlrank.pipeline import Job, run_stages
 from crawlrank.sample.crawl import TOPICS, write_sample
 from crawlrank.settings.load import load_settings
-from crawlrank.stages.cluster import Cluster
+from crawlrank.spark.cluster import Cluster
+from crawlrank.spark.progress import Progress
+from crawlrank.spark.session import own_spark
 from crawlrank.stages.ingest.plan import Intake
-from crawlrank.stages.pipeline import Job, run_stages
-from crawlrank.stages.progress import Progress
-from crawlrank.stages.session import own_spark
 from crawlrank.topics.topic_file import read_topics
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"

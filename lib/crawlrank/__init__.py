@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from crawlrank.api import Corpus, open_corpus, run
     from crawlrank.search.results import Hit, Results
     from crawlrank.search.topics import TopicCommunity
-    from crawlrank.stages.warc_source import register_warc_source
+    from crawlrank.spark.warc_source import register_warc_source
 else:
     _HOMES = {
         "Hit": "search.results",
         "Results": "search.results",
         "TopicCommunity": "search.topics",
-        "register_warc_source": "stages.warc_source",
+        "register_warc_source": "spark.warc_source",
     }
 
     def __getattr__(name: str) -> object:

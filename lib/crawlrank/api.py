@@ -15,15 +15,15 @@ from crawlrank.corpus import reader
 from crawlrank.corpus.stages import STAGES
 from crawlrank.corpus.writer import writing
 from crawlrank.errors import CrawlrankError
+from crawlrank.pipeline import Job, as_before, run_stages
 from crawlrank.search.request import Idf, Match, Model
 from crawlrank.search.results import Results
 from crawlrank.search.searcher import Searcher, open_searcher
 from crawlrank.search.topics import TopicCommunity, TopicFinder
 from crawlrank.settings.load import fields, settings_from
-from crawlrank.stages.borrowed import Session, any_spark
-from crawlrank.stages.cluster import Cluster
-from crawlrank.stages.pipeline import Job, as_before, run_stages
-from crawlrank.stages.progress import Progress
+from crawlrank.spark.cluster import Cluster
+from crawlrank.spark.external_session import Session, any_spark
+from crawlrank.spark.progress import Progress
 from crawlrank.topics.topic_file import read_topics
 
 Location = str | os.PathLike[str]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from crawlrank.cli import build
-from crawlrank.stages.borrowed import any_spark
+from crawlrank.spark.external_session import any_spark
 from tests.cli.verbs import call
 
 ROOT = Path(__file__).parents[2]

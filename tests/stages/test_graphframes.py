@@ -11,9 +11,9 @@ from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.graph import DEGREES, HOST_RANKS, PAGE_RANKS
 from crawlrank.errors import CrawlrankError
 from crawlrank.graph.bow_tie import PARTS
-from crawlrank.stages.graphframes import frames
-from crawlrank.stages.graphframes.jars import load_graphframes
-from crawlrank.stages.graphframes.structure import components
+from crawlrank.spark.graphframes import frames
+from crawlrank.spark.graphframes.jars import load_graphframes
+from crawlrank.spark.graphframes.structure import components
 from tests.duplicates.texts import prose
 from tests.production.processes import CRAWLRANK
 from tests.warcs import write_warc

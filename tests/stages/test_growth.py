@@ -97,7 +97,7 @@ def test_only_stages_whose_inputs_or_settings_changed_are_built(build_corpus, sa
 def test_failed_run_publishes_nothing_and_the_next_resumes(build_corpus, first, second, monkeypatch):
     before = build_corpus(first, stages=["ingest", "graph"])
     with monkeypatch.context() as patch:
-        patch.setattr("crawlrank.stages.pipeline._build_stage", lambda stage, context: 1 / 0)
+        patch.setattr("crawlrank.pipeline._build_stage", lambda stage, context: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             build_corpus([first, second], at=before.root, stages=["ingest", "graph"])
     assert Corpus.open(str(before.root)) == before

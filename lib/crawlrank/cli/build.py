@@ -10,12 +10,12 @@ from crawlrank.cli.summary import print_summary
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.writer import writing
 from crawlrank.errors import CrawlrankError
+from crawlrank.pipeline import Job, run_stages
 from crawlrank.settings import Settings
 from crawlrank.settings.load import load_settings
-from crawlrank.stages.cluster import Cluster
+from crawlrank.spark.cluster import Cluster
+from crawlrank.spark.session import own_spark, require_java
 from crawlrank.stages.ingest.plan import Intake
-from crawlrank.stages.pipeline import Job, run_stages
-from crawlrank.stages.session import own_spark, require_java
 
 
 def build(corpus: str, stages: Sequence[str], job: Job, master: str | None) -> None:

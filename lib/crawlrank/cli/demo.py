@@ -36,9 +36,9 @@ def demo(
     from crawlrank.cli.search import show_results
     from crawlrank.corpus.reader import Corpus
     from crawlrank.corpus.stages import STAGES
+    from crawlrank.pipeline import Job
     from crawlrank.sample.crawl import QUERIES, TOPICS
     from crawlrank.settings import Settings
-    from crawlrank.stages.pipeline import Job
     from crawlrank.topics.topic_file import read_topics
 
     intake = intake_of([str(_place_sample(corpus))], None, None, add=False, replace=True, strict=False)
@@ -58,7 +58,7 @@ def _place_sample(corpus: str) -> Path:
     from crawlrank.corpus.catalog import read_catalog
     from crawlrank.corpus.writer import writing
     from crawlrank.sample.crawl import write_sample
-    from crawlrank.stages.session import require_java
+    from crawlrank.spark.session import require_java
 
     require_java()
     with writing(corpus, []) as writer:

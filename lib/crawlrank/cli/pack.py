@@ -19,7 +19,7 @@ def pack(
 
     Example: crawlrank pack --out crawlrank.tar.gz
     """
-    from crawlrank.stages.pack import write_pack
+    from crawlrank.spark.pack import write_pack
 
     if not out.name.endswith((".tar.gz", ".tgz")) or out.is_dir():
         raise CrawlrankError("Spark unpacks a file by its name: give --out a file that ends in .tar.gz.")

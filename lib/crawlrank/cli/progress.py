@@ -9,7 +9,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from crawlrank.cli.console import say, size
-from crawlrank.stages.progress import Progress
+from crawlrank.spark.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

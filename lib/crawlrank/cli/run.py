@@ -45,7 +45,7 @@ def run(
     from crawlrank.cli.build import build, intake_of, settings_of
     from crawlrank.corpus.reader import Corpus
     from crawlrank.corpus.stages import STAGES
-    from crawlrank.stages.pipeline import Job, as_before
+    from crawlrank.pipeline import Job, as_before
     from crawlrank.topics.topic_file import read_topics
 
     intake = intake_of(inputs, paths, base, add=add, replace=replace, strict=strict)
@@ -74,7 +74,7 @@ def ingest(
     Example: crawlrank ingest today.warc.gz --add --corpus my-corpus
     """
     from crawlrank.cli.build import build, intake_of, settings_of
-    from crawlrank.stages.pipeline import Job
+    from crawlrank.pipeline import Job
 
     settings = settings_of(config, assignments, None, since=since, until=until)
     intake = intake_of(inputs, paths, base, add=add, replace=replace, strict=strict)
@@ -94,7 +94,7 @@ def communities(
     Example: crawlrank communities --topics topics.tsv --corpus my-corpus
     """
     from crawlrank.cli.build import build, settings_of
-    from crawlrank.stages.pipeline import Job
+    from crawlrank.pipeline import Job
     from crawlrank.topics.topic_file import read_topics
 
     job = Job(settings_of(config, assignments), topics=read_topics(topics) if topics else (), force=force)
@@ -110,7 +110,7 @@ def _stage_verb(stage: str, summary: str, flags: str = "") -> Callable[..., None
         assignments: SetOption = None,
     ) -> None:
         from crawlrank.cli.build import build, settings_of
-        from crawlrank.stages.pipeline import Job
+        from crawlrank.pipeline import Job
 
         build(corpus, [stage], Job(settings_of(config, assignments), force=force), master)
 

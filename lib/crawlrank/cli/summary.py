@@ -10,8 +10,8 @@ from typing import Any
 from crawlrank.archive.inputs import SkippedFile
 from crawlrank.cli.console import say, show, size
 from crawlrank.corpus.outcomes import NOT_PAGES
+from crawlrank.pipeline import Finished
 from crawlrank.plurals import counted
-from crawlrank.stages.pipeline import Finished
 
 _INDENT = 21
 

@@ -1,1 +1,1 @@
-"""The six stages and the Spark session. No other package imports pyspark."""
+"""The six stages. Each is a module with `build(context) -> Built`, or a package with such a module `build`."""

@@ -17,9 +17,9 @@ from crawlrank.duplicates.groups import CANDIDATES, TEXTS, group
 from crawlrank.duplicates.minhash import band_keys, signatures
 from crawlrank.duplicates.shingles import MIN_SHINGLES, shingle
 from crawlrank.plurals import counted
-from crawlrank.stages.graph.files import choose_engine
-from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
-from crawlrank.stages.stage import Built, Context
+from crawlrank.spark.graph_files import choose_engine
+from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
+from crawlrank.spark.stage import Built, Context
 
 _SCRATCH = "_duplicates_scratch"
 _BATCH_PAGES = 4096
@@ -44,7 +44,7 @@ def build(context: Context) -> Built:
     if engine == "memory":
         found = _components_in_memory(output, pairs)
     else:
-        from crawlrank.stages.graphframes.engine import components_on_cluster
+        from crawlrank.spark.graphframes.engine import components_on_cluster
 
         found = components_on_cluster(context, pairs)
 

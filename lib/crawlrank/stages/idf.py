@@ -20,8 +20,8 @@ from crawlrank.index.phrases import choose_candidates, count_pairs, score
 from crawlrank.index.shard import Shard
 from crawlrank.plurals import counted
 from crawlrank.settings.terms import IdfSettings
-from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
-from crawlrank.stages.stage import Built, Context
+from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
+from crawlrank.spark.stage import Built, Context
 
 TERMS_PER_TASK = 1_000_000
 

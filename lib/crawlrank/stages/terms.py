@@ -20,8 +20,8 @@ from crawlrank.index.layout import term_hashes
 from crawlrank.index.phrases import MAX_CANDIDATES, nominate
 from crawlrank.index.shard import Shard
 from crawlrank.plurals import counted
-from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
-from crawlrank.stages.stage import Built, Context
+from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
+from crawlrank.spark.stage import Built, Context
 from crawlrank.text.stems import Stemming, check_available
 
 BYTES_PER_SHARD = 160_000_000

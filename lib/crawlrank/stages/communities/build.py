@@ -14,11 +14,11 @@ from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import COMMUNITIES, COMMUNITY_LINKS, COMMUNITY_PAGES, TOPIC_STORE
 from crawlrank.corpus.tables.idf import IDF
 from crawlrank.plurals import counted
+from crawlrank.spark.shuffle import Inbox
+from crawlrank.spark.stage import Built, Context
 from crawlrank.stages.communities import coarse
 from crawlrank.stages.communities.store import Partition, write_store
 from crawlrank.stages.communities.topics import rank_topics
-from crawlrank.stages.shuffle import Inbox
-from crawlrank.stages.stage import Built, Context
 from crawlrank.text.stems import Stemming
 from crawlrank.topics.coarsening import Landmarks
 from crawlrank.topics.description import LINKS, describe

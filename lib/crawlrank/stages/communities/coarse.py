@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 
 from crawlrank.arrays import Bools, Ints, find
 from crawlrank.corpus.part import Part
-from crawlrank.stages.cluster import Cluster, Flow
-from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
+from crawlrank.spark.cluster import Cluster, Flow
+from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.topics import description
 from crawlrank.topics.coarsening import NO_NODE, Landmarks, tally
 from crawlrank.topics.discovery import NO_COMMUNITY

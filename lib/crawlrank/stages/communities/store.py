@@ -14,8 +14,8 @@ from crawlrank.corpus.tables.idf import IDF
 from crawlrank.corpus.tables.ingest import LINKS
 from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.index.shard import Shard
-from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
-from crawlrank.stages.stage import Context
+from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
+from crawlrank.spark.stage import Context
 from crawlrank.text.stopwords import all_stop_words
 from crawlrank.topics import store
 from crawlrank.topics.links import LINK_COLUMNS, content_links

@@ -12,7 +12,7 @@ from crawlrank.corpus.tables.communities import TOPIC_PAGES, TOPICS
 from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.plurals import counted
 from crawlrank.settings.communities import Method
-from crawlrank.stages.stage import Built, Context
+from crawlrank.spark.stage import Built, Context
 from crawlrank.text.stems import Stemming
 from crawlrank.topics.given import rank_topic
 from crawlrank.topics.store import Store

@@ -13,11 +13,11 @@ from crawlrank.graph.bow_tie import PARTS
 from crawlrank.graph.convergence import Stopping
 from crawlrank.graph.policy import Policy, choose_policy
 from crawlrank.graph.ranking import rank
+from crawlrank.spark.graph_files import Ranked, Slice, choose_engine
+from crawlrank.spark.shuffle import partition_of
+from crawlrank.spark.stage import Built, Context
 from crawlrank.stages.graph import summary
-from crawlrank.stages.graph.files import Ranked, Slice, choose_engine
 from crawlrank.stages.graph.tasks import SCRATCH, assemble, reduce_links, write_ranks
-from crawlrank.stages.shuffle import partition_of
-from crawlrank.stages.stage import Built, Context
 
 
 def build(context: Context) -> Built:
@@ -51,7 +51,7 @@ def _rank(context: Context, slices: Sequence[Slice]) -> summary.Graph:
     stopping = Stopping(max_rounds=settings.max_rounds)
     if engine == "memory":
         return summary.Graph(slices, policy, engine, _rank_in_memory(context.output, slices, policy, stopping))
-    from crawlrank.stages.graphframes.engine import rank_on_cluster
+    from crawlrank.spark.graphframes.engine import rank_on_cluster
 
     return summary.Graph(slices, policy, engine, rank_on_cluster(context, slices, policy, stopping))
 

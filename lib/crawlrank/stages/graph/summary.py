@@ -13,7 +13,7 @@ from crawlrank.graph.degrees import fit_power_law
 from crawlrank.graph.policy import Policy
 from crawlrank.plurals import counted
 from crawlrank.settings.graph import GraphSettings
-from crawlrank.stages.graph.files import Engine, Ranked, Slice
+from crawlrank.spark.graph_files import Engine, Ranked, Slice
 from crawlrank.stages.graph.tasks import Written
 
 MIN_LINKS = 10

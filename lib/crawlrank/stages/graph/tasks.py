@@ -14,8 +14,8 @@ from crawlrank.corpus.tables.graph import GRAPH, HOST_LINKS, HOST_RANKS, PAGE_RA
 from crawlrank.graph import reduction
 from crawlrank.graph.adjacency import adjacency_table
 from crawlrank.graph.policy import Policy
-from crawlrank.stages.graph.files import Slice
-from crawlrank.stages.shuffle import Inbox, Message, Stream, partition_of
+from crawlrank.spark.graph_files import Slice
+from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
 
 SCRATCH = "_graph_scratch"
 

@@ -9,12 +9,12 @@ from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.ingest import PROBLEMS
 from crawlrank.errors import CheckError, CrawlrankError
 from crawlrank.settings.ingest import IngestSettings
+from crawlrank.spark.stage import Built, Context
 from crawlrank.stages.ingest.choice import Choice, UrlSet
 from crawlrank.stages.ingest.derive import derive
 from crawlrank.stages.ingest.plan import Intake, Plan
 from crawlrank.stages.ingest.store import update_store
 from crawlrank.stages.ingest.streams import Layout
-from crawlrank.stages.stage import Built, Context
 
 _PARTITION_WEIGHT = 64 << 20
 _SMALL_WEIGHT = 8 << 20

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from crawlrank.arrays import hashes, mask
 from crawlrank.corpus.parsed import Holds
 from crawlrank.corpus.part import Part
+from crawlrank.spark.shuffle import Inbox, Message, partition_of
 from crawlrank.stages.ingest import streams
 from crawlrank.stages.ingest.choice import Choice
 from crawlrank.stages.ingest.outcomes import judge
 from crawlrank.stages.ingest.redirects import first_hops
 from crawlrank.stages.ingest.streams import Layout, Role, read_placed, with_columns
-from crawlrank.stages.shuffle import Inbox, Message, partition_of
 
 
 def send_captures(layout: Layout, numbered: tuple[int, Part]) -> Iterator[Message]:

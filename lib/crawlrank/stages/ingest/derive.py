@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.ingest import CAPTURES, LINKS, PAGES, PROBLEMS
-from crawlrank.stages.cluster import Cluster
+from crawlrank.spark.cluster import Cluster
+from crawlrank.spark.shuffle import Inbox
 from crawlrank.stages.ingest import redirects, revisits, streams
 from crawlrank.stages.ingest.captures import choose_pages, send_captures, total_hosts
 from crawlrank.stages.ingest.choice import Choice
 from crawlrank.stages.ingest.links import link_columns
 from crawlrank.stages.ingest.texts import fetch_texts, page_columns
-from crawlrank.stages.shuffle import Inbox
 
 _FEW_VALUES = ["host", "domain", "mime", "lang", "file"]
 

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from crawlrank.arrays import Bools, Ints, find, mask, run_starts
 from crawlrank.page.links import join_anchors
 from crawlrank.page.urls import domain_of
+from crawlrank.spark.shuffle import Message, partition_of
 from crawlrank.stages.ingest.streams import LINKS, SOURCES, TARGETS, Layout, with_columns
-from crawlrank.stages.shuffle import Message, partition_of
 
 MIN_REPEATS = 5
 """A link is part of a host's template only if this many of its pages have it, besides over half of them."""

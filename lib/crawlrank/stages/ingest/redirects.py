@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from crawlrank.arrays import Bools, find, mask
 from crawlrank.page.urls import address
+from crawlrank.spark.shuffle import Inbox, Message, Stream
 from crawlrank.stages.ingest.links import send_links
 from crawlrank.stages.ingest.streams import LINKS, REDIRECTS, SOURCES, Layout, with_columns
-from crawlrank.stages.shuffle import Inbox, Message, Stream
 
 ROUNDS = 4
 """Each round doubles the distance covered, so chains of up to 15 hops settle. Longer ones and loops never do."""

@@ -14,8 +14,8 @@ from crawlrank.corpus.parsed import WITH_TEXT, Holds
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.table import TIMESTAMP
 from crawlrank.page.urls import address
+from crawlrank.spark.shuffle import Inbox, Message, Stream
 from crawlrank.stages.ingest.streams import EMPTY_DIGEST, ORIGINALS, Layout, read_placed, with_columns
-from crawlrank.stages.shuffle import Inbox, Message, Stream
 
 _OFFERS = Stream(
     "offers",

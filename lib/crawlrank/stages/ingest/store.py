@@ -9,10 +9,10 @@ from crawlrank.archive.splits import Split, mend, plan_tasks
 from crawlrank.corpus.catalog import PARSER, Catalog, Contents, StoredArchive
 from crawlrank.corpus.parsed import PARSED
 from crawlrank.corpus.part import Part
+from crawlrank.spark.stage import Context
 from crawlrank.stages.ingest.choice import UrlSet
 from crawlrank.stages.ingest.parse import Report, clear_part, parse_splits
 from crawlrank.stages.ingest.plan import Plan
-from crawlrank.stages.stage import Context
 
 _TASKS_PER_CORE = 4
 _MIN_TASK_BYTES = 2 << 20

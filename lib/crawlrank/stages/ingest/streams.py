@@ -11,7 +11,7 @@ from crawlrank.corpus.parsed import CONTENT, PARSED
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables import ingest as tables
 from crawlrank.corpus.tables.table import TIMESTAMP
-from crawlrank.stages.shuffle import Message, Stream, partition_of
+from crawlrank.spark.shuffle import Message, Stream, partition_of
 
 _PARSED = PARSED.schema
 

@@ -11,9 +11,9 @@ from crawlrank.arrays import mask, run_starts
 from crawlrank.corpus.parsed import BODY_COLUMNS, IMAGE_COLUMNS, LINK_COLUMNS
 from crawlrank.corpus.part import Part
 from crawlrank.page.urls import address, resolve
+from crawlrank.spark.shuffle import Inbox, Message
 from crawlrank.stages.ingest.links import domains_of, send_links
 from crawlrank.stages.ingest.streams import HOST_TOTALS, REQUESTS, TEXTS, Layout, Role, with_columns
-from crawlrank.stages.shuffle import Inbox, Message
 from crawlrank.text.words import words_of
 
 _UNUSED = {"base", "link_href", *(column.name for column in IMAGE_COLUMNS)}

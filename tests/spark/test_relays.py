@@ -3,9 +3,9 @@ import pyarrow as pa
 import pytest
 
 from crawlrank.sample.crawl import TOPICS
-from crawlrank.stages import relays
-from crawlrank.stages.cluster import Cluster
-from crawlrank.stages.shuffle import Stream
+from crawlrank.spark import relays
+from crawlrank.spark.cluster import Cluster
+from crawlrank.spark.shuffle import Stream
 from tests.production.processes import contents
 
 NUMBERS = Stream("numbers", pa.schema({"number": pa.int64()}))

@@ -20,11 +20,11 @@ from crawlrank.corpus.stages import STAGES
 from crawlrank.corpus.writer import Writer
 from crawlrank.errors import CrawlrankError
 from crawlrank.settings import Settings
-from crawlrank.stages.cluster import Cluster, plain_failures
+from crawlrank.spark.cluster import Cluster, plain_failures
+from crawlrank.spark.progress import Progress
+from crawlrank.spark.stage import Built, Context
 from crawlrank.stages.ingest import build as ingest
 from crawlrank.stages.ingest.plan import Intake, plan_archives
-from crawlrank.stages.progress import Progress
-from crawlrank.stages.stage import Built, Context
 from crawlrank.topics.topic_file import Topic
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from graphframes import GraphFrame
 from pyspark.sql import Column, DataFrame, functions
 
-from crawlrank.stages.graphframes.frames import checkpoint
+from crawlrank.spark.graphframes.frames import checkpoint
 
 
 def exchange(

@@ -33,7 +33,7 @@ _LOCAL = {
     "spark.ui.enabled": "false",
     "spark.shuffle.compress": "false",
     "spark.locality.wait": "0",
-    "spark.python.daemon.module": "crawlrank.stages.daemon",
+    "spark.python.daemon.module": "crawlrank.spark.daemon",
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from crawlrank.errors import CrawlrankError
-from crawlrank.stages.session import own_spark
+from crawlrank.spark.session import own_spark
 
 if TYPE_CHECKING:
     from pyspark import SparkContext

@@ -5,8 +5,8 @@ from pyspark.sql import DataFrame, functions
 from pyspark.sql.functions import col, lit
 
 from crawlrank.graph.bow_tie import conditions
-from crawlrank.stages.graphframes.frames import checkpoint, has_checkpoint_folder
-from crawlrank.stages.graphframes.messages import exchange
+from crawlrank.spark.graphframes.frames import checkpoint, has_checkpoint_folder
+from crawlrank.spark.graphframes.messages import exchange
 
 _UNTIL_DONE = 2**31 - 1
 

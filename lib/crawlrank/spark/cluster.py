@@ -11,8 +11,8 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from crawlrank.errors import CrawlrankError
-from crawlrank.stages.relays import Relays, pass_on
-from crawlrank.stages.shuffle import Inbox, Message
+from crawlrank.spark.relays import Relays, pass_on
+from crawlrank.spark.shuffle import Inbox, Message
 
 if TYPE_CHECKING:
     from pyspark import RDD, SparkContext

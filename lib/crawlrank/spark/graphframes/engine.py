@@ -11,13 +11,13 @@ from crawlrank.corpus.part import Part
 from crawlrank.graph.convergence import Stopping
 from crawlrank.graph.policy import Policy
 from crawlrank.graph.reduction import EDGES
-from crawlrank.stages.graph.files import Ranked, Slice
-from crawlrank.stages.graphframes import frames
-from crawlrank.stages.graphframes.iteration import iterate
-from crawlrank.stages.graphframes.jars import load_graphframes
-from crawlrank.stages.graphframes.messages import exchange
-from crawlrank.stages.graphframes.structure import bow_tie, components, salsa
-from crawlrank.stages.stage import Context
+from crawlrank.spark.graph_files import Ranked, Slice
+from crawlrank.spark.graphframes import frames
+from crawlrank.spark.graphframes.iteration import iterate
+from crawlrank.spark.graphframes.jars import load_graphframes
+from crawlrank.spark.graphframes.messages import exchange
+from crawlrank.spark.graphframes.structure import bow_tie, components, salsa
+from crawlrank.spark.stage import Context
 
 _ROWS_A_TASK = 2_000_000
 _ITERATED = ("authority", "hub", "pagerank", "authority_2", "authority_3")

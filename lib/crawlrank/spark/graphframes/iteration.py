@@ -10,7 +10,7 @@ from pyspark.sql.functions import col, lit
 from crawlrank.graph.camps import START_PRIMES, WANTED, next_vectors, signs, start
 from crawlrank.graph.convergence import Progress, Stopping
 from crawlrank.graph.pagerank import DAMPING
-from crawlrank.stages.graphframes.messages import exchange
+from crawlrank.spark.graphframes.messages import exchange
 
 _CAMPS = [f"authority_{number + 1}" for number in range(len(START_PRIMES))]
 _SCORES = {"hits": ["authority"], "pagerank": ["pagerank"], "camps": _CAMPS}

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
-from crawlrank.stages.progress import Progress
+from crawlrank.spark.progress import Progress
 
 if TYPE_CHECKING:
     from crawlrank.corpus.reader import Corpus
     from crawlrank.settings import Settings
-    from crawlrank.stages.cluster import Cluster
+    from crawlrank.spark.cluster import Cluster
     from crawlrank.topics.topic_file import Topic
 
 

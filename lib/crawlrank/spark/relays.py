@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from crawlrank.stages.shuffle import Inbox, Message
+from crawlrank.spark.shuffle import Inbox, Message
 
 MAX_DIRECT = 512
 """With more senders than this, and more partitions too, the second hop is cheaper than the blocks that it saves."""
