@@ -1,10 +1,7 @@
-import ada_url
 import pytest
 import xxhash
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from crawlrank.page.urls import MAX_URL_LENGTH, address, domain_of, normalise, resolve, resolve_all
+from crawlrank.page.urls import MAX_URL_LENGTH, address, domain_of, normalise
 
 TOKEN = "0123456789abcdef0123456789abcdef"
 
@@ -27,6 +24,14 @@ TOKEN = "0123456789abcdef0123456789abcdef"
         (f"http://a.example/?PHPSESSID=1&sid={TOKEN}&session_id={TOKEN}", "a.example/"),
         ("http://a.example/?CFID=1&CFTOKEN=2&page=3", "a.example/?page=3"),
         ("http://a.example/(S(abcdefghijklmnopqrstuvwx))/p.aspx", "a.example/p.aspx"),
+        (f"http://a.example/showthread.php?s={TOKEN}&t=512", "a.example/showthread.php?t=512"),
+        (f"http://a.example/?PHPSESSID={TOKEN};topic=77.0;all", "a.example/?topic=77.0;all"),
+        (f"http://a.example/?topic=77.0;PHPSESSID={TOKEN};sesc={TOKEN}", "a.example/?topic=77.0"),
+        ("http://a.example/app#!/fares", "a.example/app#!/fares"),
+        ("http://a.example/?#/%7Eme/é?utm_source=x&id=1#part", "a.example/#/~me/%C3%A9?id=1"),
+        ("http://a.example/#/", "a.example/"),
+        ("http://a.example/#!/?from=mail", "a.example/"),
+        ("http://a.example/#!", "a.example/"),
         ("http://пример.рф/", "xn--e1afmkfd.xn--p1ai/"),
         ("http://0xC0.0.2.1/", "192.0.2.1/"),
         ("http://[2001:DB8:0::1]:81/", "[2001:db8::1]:81/"),
@@ -53,6 +58,8 @@ def test_page_id_is_the_signed_hash_of_the_frozen_normal_form(url, key):
         ("/?q=c++", "/?q=c%2B%2B"),
         ("/?sid=17", "/?sid=18"),
         ("/?sessionid=17", "/?sessionid=18"),
+        ("/?s=pears", "/?s=plums"),
+        ("/#/a", "/#/b"),
         ("/?cfid=1", "/?cfid=2"),
         ("/?ref=main", "/?ref=dev"),
         ("/?utm_source=x;page=1", "/?utm_source=x;page=2"),
@@ -115,29 +122,9 @@ def test_site_is_the_registered_domain(host, domain):
     assert domain_of(host) == domain
 
 
-PIECES = [
-    *"/.?#:\\ \t'%é@-A1",
-    "..",
-    "../",
-    "//",
-    "a",
-    "b.html",
-    "%2e",
-    "http:",
-    "http://",
-    "https://",
-    "xn--",
-    "c.org/",
-]
-
-
-@settings(max_examples=600, derandomize=True, deadline=None)
-@given(
-    st.sampled_from(["http://a.example/", "https://a.example:81/x/y/z?q=/1", "http://a.example//x/"]),
-    st.lists(st.sampled_from(PIECES), max_size=6).map("".join),
-)
-def test_shortcuts_resolve_as_the_url_standard_does(base, href):
-    (found,) = resolve_all(address(base), [href])
-    assert found == resolve(base, href)
-    if found and "@" not in href:
-        assert found.url == ada_url.join_url(base, href).partition("#")[0]
+def test_route_is_kept_in_the_address_but_not_asked_of_a_server():
+    found = address("https://a.example/app?x=1#!/fares#top")
+    assert (found.url, found.without_route()) == (
+        "https://a.example/app?x=1#!/fares",
+        address("https://a.example/app?x=1"),
+    )

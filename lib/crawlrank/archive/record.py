@@ -148,4 +148,13 @@ def _parse_http(block: bytes) -> tuple[int | None, dict[str, list[str]], int]:
     headers: dict[str, list[str]] = {}
     for name, value in pairs:
         headers.setdefault(name.lower(), []).append(value)
+    if "location" in headers:
+        headers["location"] = [_escape_latin_1(value, block[:start]) for value in headers["location"]]
     return status, headers, start
+
+
+def _escape_latin_1(url: str, head: bytes) -> str:
+    """Escape the bytes of a URL that the header parser read as Latin-1, since a client asks for those very bytes."""
+    if url.isascii() or url.encode() in head:
+        return url
+    return "".join(f"%{ord(character):02X}" if "\x80" <= character <= "\xff" else character for character in url)

@@ -54,13 +54,15 @@ class Collect:
                 report(total - len(unread), total)
 
     def _take_in(self, entry: Entry, page: Page) -> float:
-        links, found = [], page.links
+        links: dict[int, Link] = {}
+        found = page.links
         followed = [row for row, nofollow in enumerate(found.nofollow) if not nofollow]
         self.frontier.turned_away += max(len(followed) - MAX_LINKS_PER_PAGE, 0)
         for row in followed[:MAX_LINKS_PER_PAGE]:
-            if target := self.frontier.add(found.targets[row], entry.address.url, entry.depth + 1):
-                links.append(Link(target.id, found.targets[row].url, found.anchor[row], found.navigation[row]))
-        relevance, scores = self._guide.advise(Visit(entry.id, entry.address, entry.depth, page, links))
+            linked = found.targets[row].without_route()
+            if (target := self.frontier.add(linked, entry.address.url, entry.depth + 1)) and target.id != entry.id:
+                links.setdefault(target.id, Link(target.id, linked.url, found.anchor[row], found.navigation[row]))
+        relevance, scores = self._guide.advise(Visit(entry.id, entry.address, entry.depth, page, [*links.values()]))
         self.frontier.rescore(scores)
         self.done += 1
         return relevance

@@ -95,7 +95,7 @@ class Replay:
                     if (count := count + 1) == 2:
                         seekable = record_at(archive, item.offset) is not None
                     if item.record_type not in ("request", "metadata") and (own := address(item.url or "")):
-                        yield archive if seekable else None, item, own
+                        yield archive if seekable else None, item, own.without_route()
 
     def _index(self, archive: ArchiveFile | None, record: Record, own: Address) -> None:
         place = _Place(archive, record.offset if archive else self._spool.tell())
@@ -126,7 +126,7 @@ def _is_answer(record: Record, own: Address) -> bool:
     """Server errors say nothing of a page, nor do redirects to another spelling of its URL."""
     if record.status in REDIRECTS:
         target = resolve(own.url, record.header("location") or "")
-        return target is not None and target.page_id != own.page_id
+        return target is not None and target.without_route().page_id != own.page_id
     return record.status in (None, 200, 404, 410)
 
 

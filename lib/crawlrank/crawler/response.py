@@ -35,7 +35,8 @@ class Response:
 
     def redirect(self) -> Address | None:
         location = self.record.redirects_to
-        return resolve(self.url, location) if location else None
+        target = resolve(self.url, location) if location else None
+        return target and target.without_route()
 
 
 class Source(Protocol):

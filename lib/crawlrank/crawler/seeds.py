@@ -35,7 +35,7 @@ def _seed(written: str, where: str) -> Address:
         raise CrawlrankError(f"{where}: {shown} holds a space. Give one URL alone, with %20 for a space within it.")
     if "@" in text.partition("//")[2].partition("/")[0]:
         raise CrawlrankError(f"{where}: the seed at {found.host} has a user name, and crawlrank does not log in.")
-    return found
+    return found.without_route()
 
 
 def _hubs(corpus: str, topic: str) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from crawlrank.page.limits import Trimmed
 from crawlrank.page.mentions import MAX_ANCHOR_LENGTH, Mention
-from crawlrank.page.urls import MAX_URL_LENGTH, Address, resolve_all
+from crawlrank.page.urls import MAX_URL_LENGTH, Address, resolve
 
 MAX_LINKS = 50_000
 MAX_LINK_CHARACTERS = 10_000_000
@@ -42,7 +42,7 @@ def gather_links(
     )
     row_of: dict[int, int] = {}
     too_long = characters = 0
-    resolved = resolve_all(base, [mention[1] for mention in mentions])
+    resolved = (resolve(base.url, mention[1]) for mention in mentions)
     for (element, href, anchor, unendorsed), target in zip(mentions, resolved, strict=True):
         if target is None:
             too_long += len(href) > MAX_URL_LENGTH and not href.lstrip().lower().startswith(("data:", "javascript:"))

@@ -6,7 +6,7 @@ import numpy as np
 
 from crawlrank.arrays import Bools
 from crawlrank.index.shard import Coded
-from crawlrank.page.normalise import names_of
+from crawlrank.page.urls import names_of
 from crawlrank.search.query import Filter
 from crawlrank.search.signals import Signals
 

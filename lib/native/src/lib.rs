@@ -4,3 +4,4 @@
 
 #[cfg(feature = "python")]
 mod python;
+pub mod url;

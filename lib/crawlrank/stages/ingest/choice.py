@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 from crawlrank.arrays import Bools, mask
 from crawlrank.corpus.parsed import RENDERED_PREFIX
 from crawlrank.corpus.tables.table import TIMESTAMP
-from crawlrank.page.normalise import names_of
-from crawlrank.page.urls import normalise
+from crawlrank.page.urls import names_of, normalise
 
 _BEFORE_HOST = re.compile(f"{RENDERED_PREFIX}?(?:https?://)?", re.IGNORECASE)
 

@@ -1,9 +1,12 @@
 //! The module `crawlrank._native`. This folder is the only code that knows PyO3.
 
+mod url;
+
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    url::register(module)?;
     Ok(())
 }
