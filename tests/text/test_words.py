@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawlrank.text.words import split_words, word_spans, words_of
+from crawlrank.text.words import split_words, tokens_of, word_spans, words_of
 
 tricky = st.text(
     st.sampled_from("aZ9 \n.=+#_é\u0301\u0338\u00ad\u200b\u00a0東京都ｶﾞ한ภ้™½İßﬁ") | st.characters(codec="utf-8")
@@ -50,3 +50,47 @@ def test_columns_queries_and_snippets_agree_on_the_words(texts):
 def test_spans_point_into_the_text_as_written():
     text = "«Straße» of C++, 東京都"
     assert [text[start:end] for _, start, end in word_spans(text)] == ["Straße", "of", "C++", "東京", "京都"]
+
+
+@pytest.mark.parametrize("digits", ["١٩٨٧", "۱۹۸۷", "१९८७", "১৯৮৭", "๑๙๘๗", "၁၉၈၇", "１９８７", "𝟏𝟗𝟖𝟕"])
+def test_digits_of_every_script_are_ascii_digits(digits):
+    assert words_of(digits) == [str(int(digits))]
+
+
+@pytest.mark.parametrize("apostrophe", "'’‘\u02bb\u02bc")
+def test_every_apostrophe_is_read_alike(apostrophe):
+    assert [token.text for token in tokens_of(f"м{apostrophe}ята")] == ["м", "мята", "ята"]
+
+
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        ("Wi-Fi, e\u2011mail; Node.js.", "wifi email nodejs"),
+        ("U.S.A. Ph.D. I/O AT&T and/or", "usa phd io att andor"),
+        ("Wi-Fi-enabled COVID-19", "wifi wifienabled fienabled covid19"),
+        ("os.path.join", "ospath pathjoin"),
+        ("don't it's we'll O'Brien", "dont obrien"),
+        ("25,000 2,50,000 25\u202f000 25.000 1.250.300 1,500.75 ٢٥٬٠٠٠", "25000 250000 25000 25000 1250300 1500 25000"),
+        ("2.5 3.141 0.000 10-12 1,2 1,2345 v2.5 not able, a - b", ""),
+        ("978-3-16-148410-0", "9783161484100"),
+        ("self.__init__() mod_rewrite.c _private", "__init__ mod_rewrite _private"),
+        ("std::vector::push_back p->next", "std::vector vector::push_back push_back p->next"),
+        ("--dry-run $HOME @Override .gitignore $5 a--b", "dryrun --dry-run $home @override .gitignore"),
+        ("name ________ ______x", ""),
+        ("東京都 猫", "東 京 都"),
+    ],
+)
+def test_words_that_punctuation_ties_have_further_forms(text, forms):
+    assert [token.text for token in tokens_of(text) if token.kind != "word"] == forms.split()
+
+
+@given(st.text(st.sampled_from("ab10_-.:,'$>&½é東 ")) | tricky)
+@settings(max_examples=500, deadline=None)
+def test_a_form_follows_the_word_whose_position_it_shares(text):
+    position = -1
+    for token in tokens_of(text):
+        position += token.kind == "word"
+        assert token.position == position
+        assert token.text
+        assert 0 <= token.start < token.end <= len(text)
+        assert " " not in text[token.start : token.end]

@@ -4,4 +4,5 @@
 
 #[cfg(feature = "python")]
 mod python;
+pub mod text;
 pub mod url;

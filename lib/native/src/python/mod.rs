@@ -1,5 +1,6 @@
 //! The module `crawlrank._native`. This folder is the only code that knows PyO3.
 
+mod text;
 mod url;
 
 use pyo3::prelude::*;
@@ -7,6 +8,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    text::register(module)?;
     url::register(module)?;
     Ok(())
 }

@@ -1,0 +1,74 @@
+//! Words, of one text or of a column of them.
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, Int32Array, Int64Array, StringArray, make_array};
+use arrow_data::ArrayData;
+use arrow_pyarrow::PyArrowType;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::text::{self, MAX_WORD_CHARS, TokenKind, Vocabulary, for_each_token, for_each_word};
+
+pub(super) type Column = PyArrowType<ArrayData>;
+
+pub(super) fn column(array: impl Array) -> Column {
+    PyArrowType(array.into_data())
+}
+
+pub(super) fn strings(column: Column) -> PyResult<StringArray> {
+    make_array(column.0).as_string_opt().cloned().ok_or_else(|| PyTypeError::new_err("expected an array of strings"))
+}
+
+#[pyfunction]
+fn words_of(text: &Bound<'_, PyString>) -> Vec<String> {
+    let mut words = Vec::new();
+    for_each_word(&text.to_string_lossy(), |word| words.push(word.text.to_owned()));
+    words
+}
+
+/// Give each token's text, kind and position, and its start and end in characters.
+#[pyfunction]
+fn tokens_of(text: &str) -> Vec<(String, &'static str, u32, usize, usize)> {
+    let starts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
+    let character = |byte| starts.partition_point(|&start| start < byte);
+    let mut tokens = Vec::new();
+    for_each_token(text, |token| {
+        let kind = match token.kind {
+            TokenKind::Word => "word",
+            TokenKind::Joined => "joined",
+            TokenKind::Name => "name",
+            TokenKind::Character => "character",
+        };
+        tokens.push((token.text.to_owned(), kind, token.position, character(token.start), character(token.end)));
+    });
+    tokens
+}
+
+#[pyfunction]
+fn is_unspaced(word: &str) -> bool {
+    text::is_unspaced(word)
+}
+
+/// Give the distinct words, the number of each word in turn, and where each text's words begin and end.
+#[pyfunction]
+fn split_words(py: Python<'_>, texts: Column) -> PyResult<(Column, Column, Column)> {
+    let texts = strings(texts)?;
+    Ok(py.detach(|| {
+        let (mut vocabulary, mut ids, mut offsets) = (Vocabulary::default(), Vec::new(), vec![0]);
+        for text in &texts {
+            for_each_word(text.unwrap_or_default(), |word| ids.push(vocabulary.id(word.text) as i32));
+            offsets.push(ids.len() as i64);
+        }
+        let vocabulary = StringArray::from_iter_values(vocabulary.words());
+        (column(vocabulary), column(Int32Array::from(ids)), column(Int64Array::from(offsets)))
+    }))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("MAX_WORD_CHARS", MAX_WORD_CHARS)?;
+    module.add_function(wrap_pyfunction!(words_of, module)?)?;
+    module.add_function(wrap_pyfunction!(tokens_of, module)?)?;
+    module.add_function(wrap_pyfunction!(is_unspaced, module)?)?;
+    module.add_function(wrap_pyfunction!(split_words, module)?)
+}

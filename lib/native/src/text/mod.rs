@@ -1,0 +1,51 @@
+//! What a word is, for pages, queries, shingles, topics and the crawler alike.
+//!
+//! A word is a run of letters, marks and digits, in NFKC and case-folded, with the digits of every script as ASCII ones.
+//! A single letter keeps an ending as in C++ or C#. Scripts that are written without spaces give overlapping pairs of
+//! characters instead.
+
+mod characters;
+mod compounds;
+mod forms;
+mod vocabulary;
+mod words;
+
+pub use characters::is_unspaced;
+pub use forms::for_each_token;
+pub use vocabulary::Vocabulary;
+pub use words::{count_words, for_each_word};
+
+/// A longer word is cut to this length, in pages and queries alike, so it is still found.
+pub const MAX_WORD_CHARS: usize = 255;
+
+/// A word, or a further form under which the words from `position` on are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token<'a> {
+    /// Normalised, but not stemmed. Never empty.
+    pub text: &'a str,
+    pub kind: TokenKind,
+    /// How many words of the text come before it.
+    pub position: u32,
+    /// The bytes `start..end` of the text are what it was read from. Both are character boundaries.
+    pub start: usize,
+    pub end: usize,
+}
+
+/// Only a `Word` takes up a position and adds to a text's length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    Word,
+    /// Words without the punctuation between them: `wifi` for Wi-Fi, `25000` for 25,000.
+    Joined,
+    /// A name in code, with its punctuation: `__init__`, `std::vector`, `--force`.
+    Name,
+    /// One character of a script that is read in pairs.
+    Character,
+}
+
+/// How many words a text has, and whether one was cut at `MAX_WORD_CHARS`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WordCount {
+    pub words: u32,
+    pub cut: bool,
+}
