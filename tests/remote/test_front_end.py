@@ -161,7 +161,6 @@ def test_servers_that_do_not_fit_together_are_refused_with_the_reason(three, thr
     porter = build_corpus(tmp_path, ["oak"], stemming=Stemming(english="porter"))
     other = build_corpus(tmp_path / "other", ["oak"])
     for arguments, reason in [
-        ((three_shards, [1, 2]), "serves shard 1, which .* serves too"),
         ((other, None, "search.bm25f.k1=2"), "search.bm25f.k1 is 2.0 against 1.2"),
         ((porter,), "terms.english is porter against snowball"),
     ]:

@@ -1,20 +1,16 @@
 import time
+from functools import partial
 
 import httpx
 import pytest
 
 from crawlrank.cli import main
 from crawlrank.errors import CrawlrankError
-from crawlrank.idf.summary import summarise
 from crawlrank.remote import client
 from crawlrank.remote.access import VARIABLE, demand_token
 from crawlrank.remote.client import NoAnswerError, open_client
-from crawlrank.remote.messages import MAX_CALL_BYTES, PREFIX, Table
-from crawlrank.remote.tables import NoTableError, Tables
+from crawlrank.remote.messages import MAX_CALL_BYTES, PREFIX, Description
 from crawlrank.search.request import Request
-from crawlrank.search.statistics import Census
-from crawlrank.settings.terms import IdfSettings
-from tests.index.shards import shard_of
 from tests.remote.servers import front_end, replying, shard_server
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n"
@@ -59,8 +55,11 @@ def test_a_bad_call_is_refused_and_the_server_goes_on(three_shards):
         assert caller.post("search", content=b" " * (MAX_CALL_BYTES + 1)).status_code == 413
         assert caller.post("search", content=b"\x80\x04N.").status_code == 422
         assert caller.post("refresh").status_code == 404
-        assert caller.post("frequencies", json={"build": "earlier", "terms": ["oak"]}).status_code == 409
-        assert caller.post("describe").json()["status"]["pages"] == 90
+        assert caller.post("frequencies", json={"build": "earlier", "shards": [0], "terms": ["oak"]}).status_code == 409
+        described = caller.post("describe", json={}).json()
+        assert described["status"]["pages"] == 90
+        assert caller.post("prepare", json={"build": described["build"], "shards": [2, 3]}).status_code == 400
+        assert caller.post("describe", json={"known": described["build"]}).json() is None
 
 
 def drip(start):
@@ -87,17 +86,7 @@ def drip(start):
 def test_a_reply_that_drips_swells_or_breaks_off_is_no_answer(monkeypatch, reply, seconds, reason):
     monkeypatch.setattr(client, "MAX_REPLY_BYTES", 50_000)
     with replying(reply) as server, open_client(None) as caller, pytest.raises(NoAnswerError, match=reason):
-        caller.call(server, "describe", b"", Table.model_validate_json, time.monotonic() + seconds)
-
-
-def test_the_table_used_longest_ago_makes_room():
-    shards = [shard_of([{"text": "oak"}] * pages) for pages in (1, 2, 3)]
-    one, two, three = (Table(census=Census.of(s), summaries=(summarise(s, IdfSettings()),)) for s in shards)
-    tables = Tables(capacity=40_000)
-    tables.keep(one), tables.keep(two), tables.find(one.key()), tables.keep(three)
-    assert [tables.find(table.key()).df(["oak"]) for table in (one, three)] == [[1], [3]]
-    with pytest.raises(NoTableError):
-        tables.find(two.key())
+        caller.results([partial(caller.call, server, "describe", b"", Description.model_validate_json, seconds)])
 
 
 @pytest.mark.parametrize(

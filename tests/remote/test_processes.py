@@ -1,10 +1,12 @@
-"""Three shard-server processes and two front ends, through a death, a restart and a rebuild."""
+"""Shard-server processes and front ends, through deaths, restarts and rebuilds."""
 
 import re
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
@@ -95,13 +97,52 @@ def test_no_query_fails_and_no_score_is_wrong(start, tmp_path):
 
         restart_last()
         assert once(wide, lambda found, hits: not found["partial"])[1] == whole
-        # The second front end saw nothing of this, and finds its table gone.
-        (found, hits), (again, _) = ask(narrow), ask(narrow)
-        assert (hits, found["shards_answered"]) == (last_two, 2)
-        assert (found["round_trips"], again["round_trips"]) == (2, 1)
+        # The second front end saw nothing of this, and needs to know nothing.
+        found, hits = ask(narrow)
+        assert (hits, found["shards_answered"], found["round_trips"]) == (last_two, 2, 1)
 
         new = build_corpus(tmp_path, forest(120, seed=1), shard_of=lambda page: page % 3)
         for client, earlier, shards in ((wide, whole, [0, 1, 2]), (narrow, last_two, [1, 2])):
             assert once(client, lambda found, hits, earlier=earlier: hits != earlier)[1] == scores(new, shards)
             assert ask(client, idf="two-pass")[1] == scores(new, shards, "exact")
             assert ask(client)[0]["round_trips"] == 1
+
+
+def test_killing_one_of_two_replicas_under_load_fails_no_query_and_makes_none_partial(start, tmp_path):
+    whole = scores(build_corpus(tmp_path, forest(90), shard_of=lambda page: page % 3), [0, 1, 2])
+    processes = [start("shard-server", "--corpus", tmp_path, "--port", 0) for _ in range(2)]
+    servers = [address(process) for process in processes]
+    reports, seen, stopped = [], [], threading.Event()
+    with (
+        front_end(servers, report=reports.append) as front,
+        front.following(),
+        browsing(front) as client,
+        ThreadPoolExecutor(6) as users,
+    ):
+
+        def use(idf):
+            while not stopped.is_set():
+                found, hits = ask(client, idf=idf)
+                seen.append((found["partial"], found["shards_answered"], hits == whole or idf != "smoothed"))
+                assert api(client, "pages/7")["url"] == "https://a.example/7"
+
+        def until(condition):
+            deadline, least = time.monotonic() + 120, len(seen) + 12
+            while not (len(seen) >= least and condition()) and not any(user.done() for user in using):
+                assert time.monotonic() < deadline
+                time.sleep(0.02)
+
+        using = [users.submit(use, idf) for idf in ("smoothed", "two-pass") * 3]
+        try:
+            until(lambda: all(calls(server).get("search") for server in servers))
+            processes[0].kill()
+            until(lambda: reports)
+            until(lambda: True)
+        finally:
+            stopped.set()
+        for user in using:
+            user.result()
+        assert set(seen) == {(False, 3, True)}
+        assert reports == [f"{servers[0]} cannot be reached. It is left out."]
+        assert client.get("/healthz").json()["missing"] == [f"{servers[0]} cannot be reached."]
+        assert "missing" not in client.get("/").text.split("<body")[1]

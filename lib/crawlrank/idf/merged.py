@@ -1,7 +1,7 @@
 """Statistics of a whole collection, from its shards' summaries alone."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from operator import add
 
 import numpy as np
 
@@ -15,23 +15,20 @@ class MergedSummaries:
     """The same summaries give the same figures to the last bit, in whatever order they come."""
 
     def __init__(self, summaries: Sequence[bytes]) -> None:
-        shards = [Summary.from_bytes(summary) for summary in sorted(summaries)]
-        self.pages = sum(shard.pages for shard in shards)
-        self.field_words = tuple(sum(shard.field_words[field] for shard in shards) for field in Field)
-        self._unlisted = sum(shard.unlisted_mean for shard in shards)
+        self.pages, self.field_words, self._unlisted = 0, (0,) * len(Field), 0.0
         self._filters = []
-        prints, excess = defaultdict(list), defaultdict(list)
-        for shard in shards:
-            if isinstance(shard.listed, BloomFilter):
-                self._filters.append((shard.listed, shard))
-            elif len(shard.listed.prints):
-                prints[shard.listed.bits].append(shard.listed.prints)
-                excess[shard.listed.bits].append(_excess(from_levels(shard.listed.levels), shard))
         # Lists whose fingerprints are equally long become one, so a look-up costs no more for a thousand shards.
-        self._lists = []
-        for bits in prints:
-            distinct, rows = np.unique(np.concatenate(prints[bits]), return_inverse=True)
-            self._lists.append((bits, distinct, np.bincount(rows, np.concatenate(excess[bits]))))
+        lists: dict[int, _ListSum] = {}
+        for shard in map(Summary.from_bytes, sorted(summaries)):
+            self.pages += shard.pages
+            self.field_words = tuple(map(add, self.field_words, shard.field_words))
+            self._unlisted += shard.unlisted_mean
+            if isinstance(listed := shard.listed, BloomFilter):
+                self._filters.append((listed, shard))
+            elif len(listed.prints):
+                total = lists.setdefault(listed.bits, _ListSum(listed.bits))
+                total.add(listed.prints, _excess(from_levels(listed.levels), shard))
+        self._lists = [(bits, *total.merged()) for bits, total in lists.items()]
 
     def df(self, term_hashes: Ints) -> Floats:
         """Estimate how many pages hold each term.
@@ -45,6 +42,31 @@ class MergedSummaries:
         for bloom, shard in self._filters:
             df += _excess(bloom.df(term_hashes), shard)
         return np.minimum(df, self.pages)
+
+
+class _ListSum:
+    """Adds up lists of fingerprints, in no more memory than a counter for each possible fingerprint takes."""
+
+    def __init__(self, bits: int) -> None:
+        self._possible, self._entries = 1 << bits, 0
+        self._lists: list[tuple[Ints, Floats]] = []
+        self._counters: Floats | None = None
+
+    def add(self, prints: Ints, excess: Floats) -> None:
+        self._lists.append((prints, excess))
+        self._entries += len(prints)
+        if self._entries >= self._possible:
+            self._counters = np.zeros(self._possible) if self._counters is None else self._counters
+            for each, values in self._lists:
+                np.add.at(self._counters, each & (self._possible - 1), values)
+            self._lists.clear()
+
+    def merged(self) -> tuple[Ints, Floats]:
+        """Give the distinct fingerprints in order, and their sums."""
+        if self._counters is not None:
+            return np.arange(self._possible), self._counters
+        distinct, rows = np.unique(np.concatenate([prints for prints, _ in self._lists]), return_inverse=True)
+        return distinct, np.bincount(rows, np.concatenate([excess for _, excess in self._lists]))
 
 
 def _excess(df: Floats, shard: Summary) -> Floats:

@@ -12,9 +12,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from crawlrank.errors import CrawlrankError
 from crawlrank.remote.access import VARIABLE, admits
-from crawlrank.remote.messages import MAX_CALL_BYTES, NO_TABLE, OTHER_BUILD, PREFIX
+from crawlrank.remote.messages import MAX_CALL_BYTES, OTHER_BUILD, PREFIX
 from crawlrank.remote.shard_server import QUESTIONS, OtherBuildError, ShardServer
-from crawlrank.remote.tables import NoTableError
 from crawlrank.web.app import SCANS, THREADS
 from crawlrank.web.backend import UnavailableError
 
@@ -27,7 +26,6 @@ class _TooLargeError(Exception):
 
 _REFUSALS: dict[type[Exception], tuple[int, str | None]] = {
     OtherBuildError: (OTHER_BUILD, "The call is for another build."),
-    NoTableError: (NO_TABLE, "The call names a table that this server lacks."),
     _TooLargeError: (413, f"A call may have {MAX_CALL_BYTES:,} bytes at most."),
     TimeoutError: (408, f"A call must arrive within {_SECONDS_TO_SEND} seconds."),
     ClientDisconnect: (408, "The call broke off."),
@@ -42,7 +40,7 @@ def create_shard_app(server: ShardServer, token: str | None) -> ASGIApp:
     # Each kind of call has its own threads: scans keep no search waiting, and a busy server is not taken for dead.
     searching = CapacityLimiter(THREADS)
     threads = dict.fromkeys((question.__name__ for question in QUESTIONS), CapacityLimiter(SCANS))
-    threads |= dict.fromkeys(("describe", "table"), CapacityLimiter(THREADS))
+    threads |= dict.fromkeys(("describe", "prepare"), CapacityLimiter(THREADS))
 
     async def respond(request: Request) -> Response:
         if not admits(token, request.headers.get("authorization", "")):

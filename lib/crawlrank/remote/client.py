@@ -2,9 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from time import monotonic
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -13,11 +13,13 @@ from pydantic import BaseModel, ValidationError
 
 from crawlrank.errors import CrawlrankError
 from crawlrank.remote.access import VARIABLE, authorization
-from crawlrank.remote.messages import MAX_CALL_BYTES, MAX_REPLY_BYTES, NO_TABLE, OTHER_BUILD, PREFIX
+from crawlrank.remote.messages import MAX_CALL_BYTES, MAX_REPLY_BYTES, OTHER_BUILD, PREFIX
 from crawlrank.remote.shard_server import OtherBuildError
-from crawlrank.remote.tables import NoTableError
 
 T = TypeVar("T")
+
+MAX_JOBS = 256
+"""For each request. With more, replies would queue in the front end until their servers seemed too slow."""
 
 _IDLE_SECONDS = 3
 """Less than a server keeps a connection open, so that no call is sent into one that is being closed."""
@@ -55,12 +57,32 @@ class Client:
     def __init__(self, loop: asyncio.AbstractEventLoop, session: aiohttp.ClientSession) -> None:
         self._loop, self._session = loop, session
 
-    def call(self, server: str, name: str, body: bytes, read: Callable[[bytes], T], deadline: float) -> T:
-        """The deadline is a time of `monotonic`, and covers all from connecting to the reply's last byte."""
+    @contextmanager
+    def started(self, jobs: Iterable[Callable[[], Coroutine[Any, Any, T]]]) -> Iterator[list[Future[T]]]:
+        """Run jobs side by side in the client's one thread, and cancel those that are not done on leaving."""
+        room = asyncio.Semaphore(MAX_JOBS)
+
+        async def in_turn(job: Callable[[], Coroutine[Any, Any, T]]) -> T:
+            async with room:
+                return await job()
+
+        futures = [asyncio.run_coroutine_threadsafe(in_turn(job), self._loop) for job in jobs]
+        try:
+            yield futures
+        finally:
+            for future in futures:
+                future.cancel()
+
+    def results(self, jobs: Iterable[Callable[[], Coroutine[Any, Any, T]]]) -> list[T]:
+        with self.started(jobs) as futures:
+            return [future.result() for future in futures]
+
+    async def call(self, server: str, name: str, body: bytes, read: Callable[[bytes], T], seconds: float) -> T:
+        """For use in a job. The seconds cover all from connecting to the reply's last byte."""
         if len(body) > MAX_CALL_BYTES:
             raise MismatchError(f"cannot be sent a call of more than {MAX_CALL_BYTES:,} bytes")
         try:
-            status, reply = _run(self._post(server + PREFIX + name, body, deadline), self._loop)
+            status, reply = await self._post(server + PREFIX + name, body, seconds)
             if status == 200:
                 return read(reply)
             raise _error_for(status, reply)
@@ -71,10 +93,10 @@ class Client:
         except ValidationError:
             raise MismatchError("is not a shard server of this version of crawlrank") from None
 
-    async def _post(self, url: str, body: bytes, deadline: float) -> tuple[int, bytes]:
+    async def _post(self, url: str, body: bytes, seconds: float) -> tuple[int, bytes]:
         reply = bytearray()
         async with (
-            asyncio.timeout(deadline - monotonic()),
+            asyncio.timeout(seconds),
             self._session.post(url, data=body, allow_redirects=False) as response,
         ):
             async for chunk in response.content.iter_any():
@@ -124,5 +146,4 @@ def _error_for(status: int, reply: bytes) -> Exception:
         return MismatchError(f"needs its token: set {VARIABLE} here as it is set there")
     if status in (404, 405, 422):
         return MismatchError("is not a shard server of this version of crawlrank")
-    errors: dict[int, Exception] = {OTHER_BUILD: OtherBuildError(), NO_TABLE: NoTableError()}
-    return errors.get(status, NoAnswerError(f"answered with status {status}"))
+    return OtherBuildError() if status == OTHER_BUILD else NoAnswerError(f"answered with status {status}")

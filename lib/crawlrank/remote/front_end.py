@@ -1,18 +1,20 @@
 """A backend that has no tables: it asks shard servers for all that the pages and the API show."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
-from time import monotonic
+import resource
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from concurrent.futures import as_completed
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from crawlrank.errors import CrawlrankError
 from crawlrank.remote.access import read_token
-from crawlrank.remote.client import NoAnswerError, open_client, server_address
+from crawlrank.remote.client import Client, NoAnswerError, open_client, server_address
 from crawlrank.remote.fleet import Fleet
 from crawlrank.remote.messages import forms_of
-from crawlrank.remote.node import NobodyAnsweredError, ParallelRounds
-from crawlrank.remote.roster import ranking_difference
+from crawlrank.remote.replicas import Failover
+from crawlrank.remote.roster import ShardGroup, ranking_difference
+from crawlrank.remote.rounds import NobodyAnsweredError, RemoteRounds
 from crawlrank.remote.shard_server import OtherBuildError
 from crawlrank.report.figures import Overview
 from crawlrank.search.request import Request
@@ -28,71 +30,72 @@ from crawlrank.web.backend import Backend, UnavailableError, joint_status
 T = TypeVar("T")
 
 _ATTEMPTS = 4
-_TRIPS_TO_RENEW = 2
-"""One to fetch the summaries, and one to send the table."""
 _SCAN_PATIENCE = 10
 """What scans tables may take so many times as long as a search."""
 
 
 class FrontEnd(Backend):
-    def __init__(self, fleet: Fleet, threads: Executor) -> None:
-        self._fleet, self._threads = fleet, threads
+    def __init__(self, fleet: Fleet, client: Client) -> None:
+        self._fleet, self._client = fleet, client
 
     def status(self) -> Status:
         roster = self._fleet.lineup.roster
         status = joint_status([each.status for each in roster.members.values()])
         silent = {server: str(why) for server, why in self._fleet.absent.items()}
-        return status.model_copy(update={"missing": roster.missing(silent)})
+        lost = [group for group, servers in roster.replicas.items() if all(server in silent for server in servers)]
+        return status.model_copy(update={"missing": roster.missing(silent, lost)})
 
     def health(self) -> Status:
+        """Name the absent replicas too, which searchers need not hear of."""
         self._fleet.renew(self._fleet.lineup)
-        return self.status()
+        status, members = self.status(), self._fleet.lineup.roster.members
+        absent = (f"{server} {why}." for server, why in self._fleet.absent.items() if server not in members)
+        return status.model_copy(update={"missing": tuple(dict.fromkeys([*status.missing, *absent]))})
 
     def search(self, request: Request) -> Results:
-        trips, failures = 0, dict[str, str]()
-        for _ in range(_ATTEMPTS):
-            lineup = self._fleet.lineup
-            rounds = ParallelRounds(lineup.nodes(), self._threads, failures)
-            try:
-                results = lineup.searcher.search(request, rounds)
-            except OtherBuildError:
-                self._fleet.suspect(failures)
-                self._fleet.renew(lineup)
-                trips += rounds.trips + _TRIPS_TO_RENEW
-                continue
-            except NobodyAnsweredError:
-                raise _unavailable(failures) from None
-            finally:
-                self._fleet.suspect(failures)
-            missing = lineup.roster.missing(failures)
-            return results.model_copy(
-                update={
-                    "partial": bool(missing),
-                    "missing": missing,
-                    "shards_total": lineup.roster.shards_total(),
-                    "round_trips": trips + rounds.trips,
-                }
-            )
+        trips = 0
+        with self._fleet.failover() as failover:
+            for _ in range(_ATTEMPTS):
+                lineup = self._fleet.lineup
+                rounds = RemoteRounds(lineup.roster, self._client, failover)
+                try:
+                    results = lineup.searcher.search(request, rounds)
+                except OtherBuildError:
+                    self._fleet.suspect(failover)
+                    self._fleet.renew(lineup)
+                    trips += rounds.trips + 1
+                    continue
+                except NobodyAnsweredError:
+                    raise _unavailable(failover.failures) from None
+                missing = lineup.roster.missing(failover.failures, rounds.lost)
+                return results.model_copy(
+                    update={
+                        "partial": bool(missing),
+                        "missing": missing,
+                        "shards_total": lineup.roster.shards_total,
+                        "round_trips": trips + rounds.trips,
+                    }
+                )
         raise UnavailableError("The shard servers keep changing their builds: try again in a moment.")
 
     def page(self, page_id: int) -> Page | None:
-        lineup, failures, elsewhere = self._fleet.lineup, dict[str, str](), dict[str, Page]()
-        members = lineup.roster.members
-        # Calls that are still out when the page is found must not hold the threads that searches need.
-        threads = ThreadPoolExecutor(len(members))
-        asked = {threads.submit(self._ask, server, Backend.page, page_id): server for server in members}
-        threads.shutdown(wait=False)
-        for future in as_completed(asked):
-            try:
-                if page := future.result():
-                    if members[asked[future]].profile.index == lineup.first.profile.index:
-                        return page
-                    elsewhere[asked[future]] = page.model_copy(update={"community": None})
-            except NoAnswerError as error:
-                failures[asked[future]] = str(error)
+        lineup, lost, elsewhere = self._fleet.lineup, list[ShardGroup](), dict[ShardGroup, Page]()
+        replicas = lineup.roster.replicas
+        with self._fleet.failover(_SCAN_PATIENCE) as failover:
+            jobs = [self._job(failover, servers, Backend.page, page_id) for servers in replicas.values()]
+            with self._client.started(jobs) as futures:
+                asked = dict(zip(futures, replicas, strict=True))
+                for future in as_completed(asked):
+                    try:
+                        if page := future.result():
+                            if asked[future].profile.index == lineup.first.profile.index:
+                                return page
+                            elsewhere[asked[future]] = page.model_copy(update={"community": None})
+                    except NoAnswerError:
+                        lost.append(asked[future])
         if elsewhere:
-            return next(elsewhere[server] for server in members if server in elsewhere)
-        if missing := lineup.roster.missing(failures):
+            return next(elsewhere[group] for group in replicas if group in elsewhere)
+        if missing := lineup.roster.missing(failover.failures, lost):
             raise UnavailableError(f"The page may be in a shard that is missing: {missing[0]}")
         return None
 
@@ -123,38 +126,53 @@ class FrontEnd(Backend):
 
     def _ask_any(self, question: Callable[..., T], *arguments: Any) -> T:
         """Ask the servers of the first corpus in turn: each has all its tables."""
-        lineup, failures = self._fleet.lineup, dict[str, str]()
-        for server, each in lineup.roster.members.items():
-            if each.profile.index == lineup.first.profile.index:
-                try:
-                    return self._ask(server, question, *arguments)
-                except NoAnswerError as error:
-                    failures[server] = str(error)
-        raise _unavailable(failures or {lineup.lead[0]: "has the first corpus, and is left out"})
+        lineup = self._fleet.lineup
+        index = lineup.first.profile.index
+        servers = [server for server, each in lineup.roster.members.items() if each.profile.index == index]
+        if not servers:
+            raise _unavailable({lineup.lead[0]: "has the first corpus, and is left out"})
+        with self._fleet.failover(_SCAN_PATIENCE) as failover:
+            # Always the same one first, which has kept what it worked out.
+            failover.turn = 0
+            try:
+                return self._client.results([self._job(failover, servers, question, *arguments)])[0]
+            except NoAnswerError:
+                raise _unavailable(failover.failures) from None
 
-    def _ask(self, server: str, question: Callable[..., T], *arguments: Any) -> T:
-        lineup, (given, result) = self._fleet.lineup, forms_of(question)
-        deadline = monotonic() + _SCAN_PATIENCE * lineup.timeout
-        try:
-            body = given.dump_json(arguments)
-            return cast(T, lineup.client.call(server, question.__name__, body, result.validate_json, deadline))
-        except NoAnswerError:
-            self._fleet.suspect([server])
-            raise
+    def _job(
+        self, failover: Failover, servers: Sequence[str], question: Callable[..., T], *arguments: Any
+    ) -> Callable[[], Coroutine[Any, Any, T]]:
+        given, result = forms_of(question)
+        body = given.dump_json(arguments)
+
+        async def ask(server: str) -> T:
+            reply = await self._client.call(server, question.__name__, body, result.validate_json, failover.timeout)
+            return cast(T, reply)
+
+        return partial(failover.ask, servers, ask)
 
 
 @contextmanager
 def open_front_end(urls: Sequence[str], settings: Settings, report: Callable[[str], None]) -> Iterator[FrontEnd]:
     servers = list(dict.fromkeys(map(server_address, urls)))
     synonyms = read_synonyms(settings.search.synonyms)
-    # Every request and the check in the background can wait for all servers at once.
-    with ThreadPoolExecutor(2 * THREADS * len(servers)) as threads, open_client(read_token()) as client:
-        fleet = Fleet(servers, client, threads, settings.serve.shard_timeout, synonyms, report)
+    _allow_connections(2 * THREADS * len(servers))
+    with open_client(read_token()) as client:
+        fleet = Fleet(servers, client, settings.serve.shard_timeout, synonyms, report)
         own = settings.search.model_copy(update={"synonyms": None})
         difference = ranking_difference(own.model_dump(mode="json", exclude={"synonyms"}), fleet.lineup.first.ranking)
         if difference and own != SearchSettings():
             raise CrawlrankError(f"Shard servers rank by their own settings, so set these there: {difference}.")
-        yield FrontEnd(fleet, threads)
+        yield FrontEnd(fleet, client)
+
+
+def _allow_connections(count: int) -> None:
+    """Raise the limit on open files, often 1,024, by so many or as far as is allowed."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY:
+        wanted = soft + count if hard == resource.RLIM_INFINITY else min(soft + count, hard)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _unavailable(failures: Mapping[str, str]) -> UnavailableError:

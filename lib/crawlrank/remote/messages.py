@@ -1,26 +1,24 @@
 """What a front end and a shard server send each other: JSON, checked against these types on arrival."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cache
 from types import GenericAlias
 from typing import Any, Self, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, model_validator
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from crawlrank.search.answers import Profile, Task
 from crawlrank.search.request import MAX_LIMIT, MAX_OFFSET
 from crawlrank.search.statistics import Census, Gathered
 from crawlrank.web.answers import CommunityRef, Status
 
-PREFIX = "/shards/1/"
+PREFIX = "/shards/2/"
 """The number is raised when a message or a ranking formula changes, so that two releases never mix their scores."""
 
 MAX_CALL_BYTES = 16 << 20
 MAX_REPLY_BYTES = 64 << 20
 
 OTHER_BUILD = 409
-NO_TABLE = 424
 
 
 class Message(BaseModel):
@@ -37,41 +35,46 @@ class Description(Message):
     """Changes with anything that could change a score: the corpus's files, the shards served, the settings."""
     profile: Profile
     ranking: dict[str, Any]
+    censuses: tuple[Census, ...]
     summaries: tuple[bytes, ...]
+    """Like `censuses`, one for each of the profile's shards."""
     status: Status
     communities: tuple[CommunityRef, ...]
     """Their labels, so that a page of results takes no further call."""
 
-
-class Table(Message):
-    """The statistics of all the shards that one front end sees."""
-
-    census: Census
-    summaries: tuple[bytes, ...]
-
-    def key(self) -> str:
-        return hashlib.sha256(self.to_bytes()).hexdigest()
+    @model_validator(mode="after")
+    def _covers_its_shards(self) -> Self:
+        if not len(self.profile.shards) == len(self.censuses) == len(self.summaries):
+            raise ValueError("a shard has no statistics")
+        return self
 
 
-class FrequencyCall(Message):
+class DescribeCall(Message):
+    known: str | None = None
+    """The build whose description the front end has. A server that still has that build answers null."""
+
+
+class ShardCall(Message):
+    """A call about some of a server's shards. The server refuses it if it has another build than this."""
+
     build: str
+    shards: tuple[int, ...] = Field(min_length=1)
+
+
+class FrequencyCall(ShardCall):
     terms: tuple[str, ...]
 
 
-class SearchCall(Message):
-    """A task, to be scored by a table (`smoothed`), by gathered frequencies (`two-pass`) or by neither (`local`)."""
-
-    build: str
+class SearchCall(ShardCall):
     task: Task
-    table: Table | str | None = None
-    """A table's key, or the table itself for a server that has said that it lacks it."""
-    gathered: Gathered | None = None
+    statistics: Gathered | None = None
+    """The frequencies of the task's terms over all servers, estimated or counted. With none, each shard's own count."""
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
         if not 0 <= self.task.skip < self.task.depth <= MAX_OFFSET + MAX_LIMIT:
             raise ValueError("the depth is out of range")
-        if self.gathered and not self.gathered.frequencies.keys() >= set(self.task.plan.terms()):
+        if self.statistics and not self.statistics.frequencies.keys() >= set(self.task.plan.terms()):
             raise ValueError("a term has no frequency")
         return self
 

@@ -1,16 +1,32 @@
-"""Which servers can be searched as one, and what is missing from them."""
+"""Which servers can be searched as one, which of them hold the same shards, and what is missing from them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from crawlrank.remote.client import MismatchError, NoAnswerError
-from crawlrank.remote.messages import Description, Table
+from crawlrank.remote.messages import Description
 from crawlrank.search.answers import Profile, stemming_difference
 from crawlrank.search.statistics import Census
 
 _SHARDS_NAMED = 20
+_SENTENCES = 20
+
+ShardKey = tuple[str, int]
+"""A shard among those of all corpora: its index's fingerprint, and its number."""
+
+
+@dataclass(frozen=True, eq=False)
+class ShardGroup:
+    """Shards that the same servers hold. A query asks one of those for all of them, as one node."""
+
+    profile: Profile
+    packed: tuple[bytes, ...]
+
+    def summaries(self) -> Sequence[bytes]:
+        return self.packed
 
 
 @dataclass(frozen=True)
@@ -18,10 +34,11 @@ class Roster:
     members: Mapping[str, Description]
     absent: Mapping[str, NoAnswerError]
     """The other servers, and why they are left out."""
+    holdings: Mapping[str, Profile]
+    """What each server held when it last answered. One that never has is not here, and may hold anything."""
 
-    @classmethod
-    def of(cls, found: Mapping[str, Description | NoAnswerError]) -> "Roster":
-        """Where servers disagree, most of them are right; at a tie, and for a shard served twice, the first is."""
+    def after(self, found: Mapping[str, Description | NoAnswerError]) -> "Roster":
+        """Give the roster for new word of all servers. Where they disagree, most are right; at a tie, the first is."""
         described = {server: each for server, each in found.items() if isinstance(each, Description)}
         ways = Counter(map(_way_of_scoring, described.values()))
         model = max(described, key=lambda server: ways[_way_of_scoring(described[server])], default="")
@@ -30,41 +47,92 @@ class Roster:
         for server, each in found.items():
             if isinstance(each, NoAnswerError):
                 absent[server] = each
-            elif conflict := _disagreement(each, described[model], model) or _overlap(each.profile, members):
+            elif conflict := _disagreement(each, described[model], model):
                 absent[server] = MismatchError(conflict)
             else:
                 members[server] = each
-        return cls(members, absent)
+        return Roster(members, absent, _updated(self.holdings, described))
 
-    def table(self) -> Table:
-        """Give the same table for the same shards, in whatever order and on whatever servers."""
-        census = Census.total([each.profile.census for each in self.members.values()])
-        summaries = sorted(summary for each in self.members.values() for summary in each.summaries)
-        return Table(census=census, summaries=tuple(summaries))
+    @cached_property
+    def replicas(self) -> dict[ShardGroup, list[str]]:
+        """Give the members that hold each group. Absent servers shape the groups too, so that none changes if one dies."""
+        holders = defaultdict[ShardKey, list[str]](list)
+        for server, profile in self.holdings.items():
+            for key in _keys(profile):
+                holders[key].append(server)
+        groups: dict[tuple[str, ...], ShardGroup] = {}
+        for each in self.members.values():
+            rows = defaultdict[tuple[str, ...], list[int]](list)
+            for row, key in enumerate(_keys(each.profile)):
+                rows[tuple(holders[key])].append(row)
+            groups |= {servers: _group(each, its) for servers, its in rows.items() if servers not in groups}
+        return {group: [each for each in servers if each in self.members] for servers, group in groups.items()}
 
+    @cached_property
     def shards_total(self) -> int:
         return sum({each.profile.index: each.profile.shards_total for each in self.members.values()}.values())
 
-    def missing(self, failures: Mapping[str, str]) -> tuple[str, ...]:
-        """Say what an answer lacks, given the members that failed to give theirs."""
-        return (
-            *(
-                f"{server} ({name_shards(each.profile.shards)}) {failures[server]}."
-                for server, each in self.members.items()
-                if server in failures
-            ),
-            *(f"{server} {why}." for server, why in self.absent.items()),
-            *self._unserved(),
-        )
+    def missing(self, failures: Mapping[str, str], lost: Iterable[ShardGroup] = ()) -> tuple[str, ...]:
+        """Say what an answer lacks, given the groups that no replica answered for, and how those failed.
 
-    def _unserved(self) -> Iterator[str]:
-        by_index = defaultdict[str, dict[str, Profile]](dict)
+        A server whose shards others have answered for is not missed.
+        """
+        failed = defaultdict[str, list[int]](list)
+        lacking = set[ShardKey]()
+        for group in lost:
+            lacking.update(_keys(group.profile))
+            for server in failures.keys() & self.replicas[group]:
+                failed[server] += group.profile.shards
+
+        def is_missed(server: str) -> bool:
+            held = self.holdings.get(server)
+            return held is None or any(key in lacking or key not in self._served for key in _keys(held))
+
+        sentences = [
+            *(f"{each} ({name_shards(failed[each])}) {failures[each]}." for each in self.members if each in failed),
+            *(f"{server} {why}." for server, why in self.absent.items() if is_missed(server)),
+        ]
+        more = [f"{len(sentences) - _SENTENCES:,} more servers are missing."] * (len(sentences) > _SENTENCES)
+        return (*sentences[:_SENTENCES], *more, *self._unserved)
+
+    @cached_property
+    def _served(self) -> set[ShardKey]:
+        return {key for each in self.members.values() for key in _keys(each.profile)}
+
+    @cached_property
+    def _unserved(self) -> list[str]:
+        firsts: dict[str, str] = {}
         for server, each in self.members.items():
-            by_index[each.profile.index][server] = each.profile
-        for profiles in by_index.values():
-            server, first = next(iter(profiles.items()))
-            if unserved := set(range(first.shards_total)).difference(*(each.shards for each in profiles.values())):
-                yield f"No server has {name_shards(unserved)} of the corpus at {server}."
+            firsts.setdefault(each.profile.index, server)
+        sentences = []
+        for index, server in firsts.items():
+            numbers = range(self.members[server].profile.shards_total)
+            if unserved := [number for number in numbers if (index, number) not in self._served]:
+                sentences.append(f"No server has {name_shards(unserved)} of the corpus at {server}.")
+        return sentences
+
+
+def _keys(profile: Profile) -> Iterator[ShardKey]:
+    return ((profile.index, number) for number in profile.shards)
+
+
+def _group(each: Description, rows: Sequence[int]) -> ShardGroup:
+    numbers, census = tuple(each.profile.shards[row] for row in rows), Census.total([each.censuses[r] for r in rows])
+    return ShardGroup(replace(each.profile, shards=numbers, census=census), tuple(each.summaries[row] for row in rows))
+
+
+def _updated(holdings: Mapping[str, Profile], described: Mapping[str, Description]) -> dict[str, Profile]:
+    """A silent server is taken to have moved to a new build along with the others that had its old one."""
+    now = {server: each.profile for server, each in described.items()}
+    current = {profile.index for profile in now.values()}
+    moved = {old.index: now[server] for server, old in holdings.items() if server in now and old.index not in current}
+
+    def followed(old: Profile) -> Profile:
+        if (new := moved.get(old.index)) is None:
+            return old
+        return replace(new, shards=tuple(number for number in old.shards if number < new.shards_total))
+
+    return {server: followed(old) for server, old in holdings.items()} | now
 
 
 def name_shards(numbers: Iterable[int]) -> str:
@@ -95,11 +163,4 @@ def _disagreement(each: Description, model: Description, model_server: str) -> s
         return f"has a corpus that was stemmed otherwise than that of {model_server}: {difference}"
     if difference := ranking_difference(each.ranking, model.ranking):
         return f"ranks otherwise than {model_server}: {difference}"
-    return None
-
-
-def _overlap(profile: Profile, members: Mapping[str, Description]) -> str | None:
-    for server, other in members.items():
-        if other.profile.index == profile.index and (shared := set(profile.shards) & set(other.profile.shards)):
-            return f"serves {name_shards(shared)}, which {server} serves too: give each shard to one server"
     return None

@@ -3,16 +3,16 @@
 import hashlib
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
+from crawlrank.errors import CrawlrankError
 from crawlrank.idf.summary import summarise
-from crawlrank.remote.messages import Description, FrequencyCall, SearchCall, Table, forms_of
-from crawlrank.remote.tables import Tables
+from crawlrank.remote.messages import DescribeCall, Description, FrequencyCall, SearchCall, ShardCall, forms_of
 from crawlrank.search.node import Node
-from crawlrank.search.statistics import Statistics
+from crawlrank.search.statistics import Census
 from crawlrank.web.backend import Backend
 from crawlrank.web.local import LocalBackend, Snapshot
 
@@ -36,62 +36,77 @@ class OtherBuildError(Exception):
     """The call assumes another build than the server has."""
 
 
+class _Build:
+    """A snapshot, its description, and nodes for the shards that front ends ask for."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.description = snapshot, _describe(snapshot)
+        # One front end divides the shards into at most as many groups as there are shards.
+        self.node = lru_cache(2 * len(self.description.profile.shards))(partial(_node_of, snapshot.nodes[0]))
+
+
 class ShardServer:
     """Serves a backend of one corpus. Threads may share it."""
 
     def __init__(self, backend: LocalBackend) -> None:
         self._backend = backend
-        self._tables = Tables()
-        self._described = _describe(backend.snapshot), backend.snapshot
+        self._build = _Build(backend.snapshot)
         backend.snapshot.nodes[0].speller.load()
         self.handlers: dict[str, Callable[[bytes], bytes]] = {
             "describe": self._describe,
-            "table": self._keep_table,
+            "prepare": self._prepare,
             "frequencies": self._frequencies,
             "search": self._search,
             **{question.__name__: partial(self._pass_on, question) for question in QUESTIONS},
         }
 
-    def _describe(self, _: bytes) -> bytes:
+    def _describe(self, body: bytes) -> bytes:
+        call = DescribeCall.model_validate_json(body)
         # Servers of one folder thus move to a new build together, as soon as a front end sees one of them move.
         moving = threading.Thread(target=self._backend.refresh, daemon=True)
         moving.start()
         moving.join(_SECONDS_TO_MOVE)
         snapshot = self._backend.snapshot
-        if self._described[1] is not snapshot:
-            self._described = _describe(snapshot), snapshot
+        if self._build.snapshot is not snapshot:
+            self._build = _Build(snapshot)
             threading.Thread(target=snapshot.nodes[0].speller.load, daemon=True).start()
-        return self._described[0].to_bytes()
+        description = self._build.description
+        return b"null" if description.build == call.known else description.to_bytes()
 
-    def _keep_table(self, body: bytes) -> bytes:
-        self._tables.keep(Table.model_validate_json(body))
+    def _prepare(self, body: bytes) -> bytes:
+        self._ask(ShardCall.model_validate_json(body), lambda node: node.speller.load())
         return b"null"
 
     def _frequencies(self, body: bytes) -> bytes:
         call = FrequencyCall.model_validate_json(body)
-        return to_json(self._ask(call.build, lambda node: node.df(call.terms)))
+        return to_json(self._ask(call, lambda node: node.df(call.terms)))
 
     def _search(self, body: bytes) -> bytes:
         call = SearchCall.model_validate_json(body)
-        return to_json(self._ask(call.build, lambda node: node.answer(call.task, self._statistics(call))))
-
-    def _statistics(self, call: SearchCall) -> Statistics | None:
-        if call.table is None:
-            return call.gathered
-        return self._tables.find(call.table) if isinstance(call.table, str) else self._tables.keep(call.table)
+        return to_json(self._ask(call, lambda node: node.answer(call.task, call.statistics)))
 
     def _pass_on(self, question: Callable[..., Any], body: bytes) -> bytes:
         arguments, result = forms_of(question)
         return result.dump_json(getattr(self._backend, question.__name__)(*arguments.validate_json(body)))
 
-    def _ask(self, build: str, question: Callable[[Node], T]) -> T:
+    def _ask(self, call: ShardCall, question: Callable[[Node], T]) -> T:
         def checked(snapshot: Snapshot) -> T:
-            description, described = self._described
-            if described is not snapshot or description.build != build:
+            build = self._build
+            if build.snapshot is not snapshot or build.description.build != call.build:
                 raise OtherBuildError
-            return question(snapshot.nodes[0])
+            return question(build.node(call.shards))
 
         return self._backend.ask(checked)
+
+
+def _node_of(whole: Node, numbers: tuple[int, ...]) -> Node:
+    """Give a node for some of the shards of another. They share the mapped files."""
+    if numbers == whole.profile.shards:
+        return whole
+    shards = [shard for shard in whole.collection.shards if shard.number in numbers]
+    if len(shards) != len(numbers):
+        raise CrawlrankError("The call names a shard that this server lacks.")
+    return Node(whole.corpus, shards, whole.settings)
 
 
 def _describe(snapshot: Snapshot) -> Description:
@@ -100,9 +115,10 @@ def _describe(snapshot: Snapshot) -> Description:
     ranking = node.settings.model_dump(mode="json", exclude={"synonyms"})
     summarised = node.corpus.built_with().idf
     return Description(
-        build=hashlib.sha256(to_json([snapshot.files, node.profile.shards, ranking])).hexdigest(),
+        build=hashlib.sha256(to_json([snapshot.files, snapshot.status, node.profile.shards, ranking])).hexdigest(),
         profile=node.profile,
         ranking=ranking,
+        censuses=tuple(map(Census.of, node.collection.shards)),
         summaries=tuple(summarise(shard, summarised) for shard in node.collection.shards),
         status=snapshot.status,
         communities=snapshot.subjects.all_named(),

@@ -9,7 +9,7 @@ from crawlrank.search.plan import Plan
 from crawlrank.search.request import Match, Model
 from crawlrank.search.results import Facets, Hit
 from crawlrank.search.spelling import Spelling
-from crawlrank.search.statistics import Census, Statistics
+from crawlrank.search.statistics import Census
 from crawlrank.text.stems import Stemming
 
 
@@ -67,16 +67,12 @@ class Profile:
 
 
 class Respondent(Protocol):
-    """A node in this process, or one behind a shard server."""
+    """What a searcher knows of a node in this process, or of shards behind servers. `Rounds` asks the questions."""
 
     @property
     def profile(self) -> Profile: ...
 
     def summaries(self) -> Sequence[bytes]: ...
-
-    def df(self, terms: Sequence[str]) -> Sequence[float]: ...
-
-    def answer(self, task: Task, statistics: Statistics | None) -> Answer: ...
 
 
 def stemming_difference(one: Stemming, other: Stemming) -> str | None:

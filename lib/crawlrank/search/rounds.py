@@ -1,21 +1,38 @@
 """The rounds in which one query asks its nodes."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Protocol
 
-from crawlrank.search.answers import Respondent
+from crawlrank.search.answers import Answer, Profile, Respondent, Task
+from crawlrank.search.node import Node
+from crawlrank.search.statistics import Statistics
 
-T = TypeVar("T")
+
+class Rounds(Protocol):
+    """Each method is one round trip, and gives a reply for each of `nodes`."""
+
+    trips: int
+
+    @property
+    def nodes(self) -> Sequence[Respondent]:
+        """Those that have answered every question so far."""
+
+    def df(self, terms: Sequence[str]) -> Sequence[Sequence[float]]: ...
+
+    def answers(self, task_for: Callable[[Profile], Task], statistics: Statistics | None) -> Sequence[Answer]: ...
 
 
-class Rounds:
-    """Asks nodes in this process, one after the other."""
+class LocalRounds:
+    """Asks the nodes that are in this process, one after the other."""
 
     def __init__(self, nodes: Sequence[Respondent]) -> None:
-        self.nodes = nodes
-        """Those that have answered every question so far."""
+        self.nodes = [node for node in nodes if isinstance(node, Node)]
         self.trips = 0
 
-    def ask(self, question: Callable[[Respondent], T]) -> list[T]:
+    def df(self, terms: Sequence[str]) -> Sequence[Sequence[float]]:
         self.trips += 1
-        return [question(node) for node in self.nodes]
+        return [node.df(terms) for node in self.nodes]
+
+    def answers(self, task_for: Callable[[Profile], Task], statistics: Statistics | None) -> Sequence[Answer]:
+        self.trips += 1
+        return [node.answer(task_for(node.profile), statistics) for node in self.nodes]

@@ -15,7 +15,7 @@ from crawlrank.search.planner import Planner
 from crawlrank.search.query import parse_query, plain_query
 from crawlrank.search.request import Idf, Request
 from crawlrank.search.results import Results
-from crawlrank.search.rounds import Rounds
+from crawlrank.search.rounds import LocalRounds, Rounds
 from crawlrank.search.signals import NEIGHBOUR_PAGES
 from crawlrank.search.spelling import respelled
 from crawlrank.search.statistics import Census, Gathered, Smoothed, Statistics
@@ -42,7 +42,7 @@ class Searcher:
         self._planner = Planner(nodes[0].profile.stemming, self.census.languages, synonyms)
 
     def search(self, request: Request, rounds: Rounds | None = None) -> Results:
-        rounds, idf = rounds or Rounds(self._nodes), request.idf or self._default_idf
+        rounds, idf = rounds or LocalRounds(self._nodes), request.idf or self._default_idf
         plan = self._planner.plan(parse_query(request.query), request.match)
         task, statistics = self._prepare(plan, request, rounds)
         # Of several nodes, any one's best page may be the first that is shown.
@@ -70,7 +70,7 @@ class Searcher:
     def rank(self, request: Request, *, plain: bool = False) -> Sequence[Ranked]:
         """Give the pages that `search` would, without snippets. A `plain` query is all words and no syntax."""
         plan = self._planner.plan(plain_query(request.query) if plain else parse_query(request.query), request.match)
-        rounds = Rounds(self._nodes)
+        rounds = LocalRounds(self._nodes)
         return self._ask(*self._prepare(plan, request, rounds), rounds).ranking[request.offset :]
 
     def _prepare(self, plan: Plan, request: Request, rounds: Rounds) -> tuple[Task, Statistics | None]:
@@ -92,29 +92,30 @@ class Searcher:
 
     def _expanded(self, plan: Plan, best: Sequence[Ranked], idf: Idf, rounds: Rounds) -> Plan:
         terms = list({usage.term for page in best for usage in page.usages})
-        counted = self._smoothed if idf == "smoothed" else _gathered(terms, rounds)
+        counted = self.smoothed if idf == "smoothed" else _gathered(terms, rounds)
         pages, df = [(page.score, page.usages) for page in best], dict(zip(terms, counted.df(terms), strict=True))
         return expanded(plan, pages, df, counted.census.pages, self._planner.word)
 
     def _ask(self, task: Task, statistics: Statistics | None, rounds: Rounds) -> Answer:
-        def answer(node: Respondent) -> Answer:
-            if node.profile.index == self._first.index:
-                return node.answer(task, statistics)
-            return _without_communities(node, task, statistics)
-
-        return merge_answers(rounds.ask(answer), task)
+        """Another corpus than the first has communities of the same numbers, but they are not the same."""
+        first, elsewhere = self._first.index, _without_communities(task)
+        answers = rounds.answers(lambda profile: task if profile.index == first else elsewhere, statistics)
+        replies = zip(rounds.nodes, answers, strict=True)
+        return merge_answers(
+            [each if node.profile.index == first else _unlabelled(each) for node, each in replies], task
+        )
 
     def _statistics(self, terms: Sequence[str], idf: Idf, rounds: Rounds) -> Statistics | None:
         if idf == "local":
             return None
         if idf == "smoothed":
-            return self._smoothed
+            return self.smoothed
         if idf == "exact" and len(self._nodes) == 1 and isinstance(only := self._nodes[0], Node):
             return only.statistics
         return _gathered(terms, rounds)
 
     @cached_property
-    def _smoothed(self) -> Smoothed:
+    def smoothed(self) -> Smoothed:
         return Smoothed(self.census, MergedSummaries([each for node in self._nodes for each in node.summaries()]))
 
     def _unanswerable(self, plan: Plan) -> tuple[str, ...]:
@@ -125,14 +126,18 @@ class Searcher:
 
 def _gathered(terms: Sequence[str], rounds: Rounds) -> Gathered:
     """Count pages and terms over the same nodes: those that answer."""
-    df = map(sum, zip(*rounds.ask(lambda node: node.df(terms)), strict=True))
+    df = map(sum, zip(*rounds.df(terms), strict=True))
     return Gathered(Census.total([node.profile.census for node in rounds.nodes]), dict(zip(terms, df, strict=True)))
 
 
-def _without_communities(node: Respondent, task: Task, statistics: Statistics | None) -> Answer:
-    """Ask a node of another corpus than the first: its communities have the same numbers, but are not the same."""
+def _without_communities(task: Task) -> Task:
+    if all(each.field != "community" for each in task.plan.filters):
+        return task
     filters = tuple(replace(each, value="none") if each.field == "community" else each for each in task.plan.filters)
-    answer = node.answer(replace(task, plan=replace(task.plan, filters=filters)), statistics)
+    return replace(task, plan=replace(task.plan, filters=filters))
+
+
+def _unlabelled(answer: Answer) -> Answer:
     return replace(answer, facets=answer.facets and answer.facets.model_copy(update={"communities": ()}))
 
 
