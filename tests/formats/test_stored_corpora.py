@@ -11,15 +11,17 @@ import pyarrow.compute as pc
 import pytest
 
 import crawlrank
-from crawlrank.corpus.manifest import FORMAT_VERSION
 from crawlrank.corpus.parsed import PARSED
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.ingest import PAGES
 from crawlrank.page.urls import address
 from tests.warcs import write_warc
 
+RELEASED = [1]
+"""The versions that a release has written."""
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1), ids="version {}".format)
+
+@pytest.fixture(params=RELEASED, ids="version {}".format)
 def stored(request, tmp_path):
     shutil.unpack_archive(Path(__file__).with_name(f"version-{request.param}.zip"), tmp_path / "corpus")
     return tmp_path / "corpus"

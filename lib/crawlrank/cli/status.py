@@ -1,6 +1,7 @@
 """`crawlrank status`."""
 
 import json
+import shlex
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -8,13 +9,15 @@ import typer
 
 from crawlrank.cli.console import show, size
 from crawlrank.cli.options import CorpusOption
+from crawlrank.plurals import counted
 
 
 def status(corpus: CorpusOption, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Show each table's rows, size and age, and which are out of date.
+    """Show each table's rows, size and age, and what is out of date.
 
     Example: crawlrank status --corpus my-corpus
     """
+    from crawlrank.corpus.catalog import read_catalog
     from crawlrank.corpus.reader import Corpus
     from crawlrank.corpus.stages import STAGES
 
@@ -32,8 +35,11 @@ def status(corpus: CorpusOption, as_json: Annotated[bool, typer.Option("--json",
         for table in stage.tables
         if not table.name.startswith("_")
     }
+    catalog = read_catalog(opened)
+    earlier = sorted(catalog.read_by_earlier_reader())
     if as_json:
-        report = {"format_version": opened.manifest.format_version, "tables": tables}
+        archives = {"count": len(catalog.archives), "read_by_earlier_reader": earlier}
+        report = {"format_version": opened.manifest.format_version, "tables": tables, "archives": archives}
         print(json.dumps(report, indent=2, default=datetime.isoformat))
         return
     show(f"{'table':<18}{'stage':<13}{'rows':>13}{'size':>11}{'age':>9}")
@@ -42,6 +48,12 @@ def status(corpus: CorpusOption, as_json: Annotated[bool, typer.Option("--json",
         if table["built_at"]:
             figures = f"{table['rows']:>13,}{size(table['bytes']):>11}{_age(table['built_at']):>9}"
         show(f"{name:<18}{table['stage']:<13}{figures}{'  out of date' * (table['state'] == 'out_of_date')}")
+    if earlier:
+        share = f"{len(earlier):,} of {counted(len(catalog.archives), 'archive')}"
+        show(f"\nAn earlier page reader read {share}, such as {earlier[0]}.")
+        show("This release finds main text and dates better. To read them again, run with your --config and --topics:")
+        show(f"  crawlrank run ARCHIVE... --add --corpus {shlex.quote(str(opened.root))}")
+        show("If archives have moved, give all of the corpus's archives, and --replace in place of --add.")
 
 
 def _age(moment: datetime) -> str:

@@ -7,7 +7,7 @@ from crawlrank.corpus.part import Part
 from crawlrank.corpus.reader import Corpus
 
 CATALOG = "_catalog"
-PARSER = 1
+PARSER = 2
 """Raised when a release reads archives better, so that those still at hand are parsed again."""
 
 
@@ -38,6 +38,11 @@ class Catalog(BaseModel):
     parts: dict[str, Contents] = {}
     exclusions: list[str] = []
     """Every part has been cleared of what these match."""
+    format_version: int = 1
+    """The version whose page ids the parts hold. The manifest's is newer if only later stages have run since."""
+
+    def read_by_earlier_reader(self) -> list[str]:
+        return [location for location, archive in self.archives.items() if archive.parser < PARSER]
 
 
 def read_catalog(corpus: Corpus) -> Catalog:

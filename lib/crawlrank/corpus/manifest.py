@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from crawlrank.corpus.folder import Folder
 from crawlrank.errors import CrawlrankError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 

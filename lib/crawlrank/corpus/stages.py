@@ -10,7 +10,7 @@ from crawlrank.corpus.tables.table import Table
 class Stage:
     needs: tuple[str, ...]
     tables: tuple[Table, ...]
-    revision: int = 1
+    revision: int = 2
     """Raised when a release changes what the stage writes, so that `run` builds it again."""
 
 

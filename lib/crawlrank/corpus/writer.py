@@ -183,7 +183,8 @@ def _succeeding(former: StageEntry | None, entry: StageEntry) -> StageEntry:
 
 def _complete(root: Folder) -> None:
     """Move the files of published stages to their places. The caller holds the manifest's lock."""
-    stages = dict((read_manifest(root) or Manifest()).stages)
+    manifest = read_manifest(root) or Manifest()
+    stages = dict(manifest.stages)
     moving = {stage: entry.staged_in for stage, entry in stages.items() if entry.staged_in}
     for stage, home in moving.items():
         for folder, files in stages[stage].files.items():
@@ -193,4 +194,4 @@ def _complete(root: Folder) -> None:
         filled = {folder: files for folder, files in stages[stage].files.items() if files}
         stages[stage] = stages[stage].model_copy(update={"staged_in": None, "files": filled})
     if moving:
-        write_manifest(root, Manifest(stages=stages))
+        write_manifest(root, Manifest(format_version=manifest.format_version, stages=stages))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from crawlrank.corpus.catalog import Catalog, write_catalog
+from crawlrank.corpus.catalog import Catalog, read_catalog, write_catalog
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.ingest import PROBLEMS
 from crawlrank.errors import CheckError, CrawlrankError
@@ -12,6 +12,7 @@ from crawlrank.settings.ingest import IngestSettings
 from crawlrank.spark.stage import Built, Context
 from crawlrank.stages.ingest.choice import Choice, UrlSet
 from crawlrank.stages.ingest.derive import derive
+from crawlrank.stages.ingest.migration import migrated
 from crawlrank.stages.ingest.plan import Intake, Plan
 from crawlrank.stages.ingest.store import update_store
 from crawlrank.stages.ingest.streams import Layout
@@ -28,7 +29,7 @@ def choice_of(settings: IngestSettings) -> Choice:
 
 def build(context: Context, before: Catalog, plan: Plan, intake: Intake) -> Built:
     choice = choice_of(context.settings.ingest)
-    parsed, catalog = update_store(context, before, plan, choice.exclude)
+    parsed, catalog = update_store(context, *migrated(context, before, plan), plan, choice.exclude)
     contents = catalog.parts.values()
     written = derive(
         context.cluster,
@@ -71,21 +72,28 @@ def check(new: Corpus, old: Corpus, settings: IngestSettings, strict: bool) -> N
             f"one is at byte {first['record_offset']:,} of {first['file']}: {first['detail']}"
         )
     if "ingest" in old.manifest.stages:
-        _check_change(counts, old.entry("ingest").counts, settings)
+        _check_change(counts, old.entry("ingest").counts, _captures_read_again(new, old), settings)
     if not counts["pages"]:
         captures = f"its captures are {_listed(counts['outcomes'])}" if counts["captures"] else "it captures no URL"
         damage = f", and its problems {_listed(counts['problems'])}" if problems else ""
         raise CrawlrankError(f"The input holds no HTML or text pages: {captures}{damage}.")
 
 
-def _check_change(new: Mapping[str, Any], old: Mapping[str, Any], settings: IngestSettings) -> None:
+def _captures_read_again(new: Corpus, old: Corpus) -> int:
+    """Count, by whole files of `_parsed`, what a better reader has replaced. It may find problems that were missed."""
+    before = read_catalog(old)
+    again = set(before.read_by_earlier_reader()) - set(read_catalog(new).read_by_earlier_reader())
+    return sum(contents.captures for contents in before.parts.values() if again.intersection(contents.archives))
+
+
+def _check_change(new: Mapping[str, Any], old: Mapping[str, Any], read_again: int, settings: IngestSettings) -> None:
     if settings.max_page_drop is not None and old["pages"] - new["pages"] > settings.max_page_drop * old["pages"]:
         raise CheckError(
             f"Pages would drop from {old['pages']:,} to {new['pages']:,}, "
             f"more than ingest.max_page_drop ({settings.max_page_drop:g}) allows."
         )
     rise = sum(new["problems"].values()) - sum(old["problems"].values())
-    added = new["captures"] - old["captures"]
+    added = new["captures"] - old["captures"] + read_again
     if settings.max_problem_rise is not None and rise > settings.max_problem_rise * max(added, 0):
         raise CheckError(
             f"Problems would rise by {rise:,} with {max(added, 0):,} new captures, "

@@ -40,7 +40,9 @@ class UrlSet:
             spellings = {each for pattern in self.patterns for each in _spellings(_BEFORE_HOST.sub("", pattern))}
             whole = pa.array([each for each in spellings if "*" not in each], pa.string())
             expression = "|".join(_expression(each) for each in sorted(spellings) if "*" in each)
-            for urls in (recorded, [normalise(f"http://{url}") for url in recorded]):
+            normal = [normalise(f"http://{url}") for url in recorded]
+            # A page's routes go with it.
+            for urls in (recorded, normal, [url and url.partition("#")[0] for url in normal]):
                 found |= mask(pc.is_in(pa.array(urls, pa.string()), whole))
                 if expression:
                     found |= mask(pc.match_substring_regex(pa.array(urls, pa.string()), f"^(?:{expression})$"))

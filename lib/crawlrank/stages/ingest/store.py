@@ -7,7 +7,7 @@ from functools import partial
 from crawlrank.archive.inputs import ArchiveFile
 from crawlrank.archive.splits import Split, mend, plan_tasks
 from crawlrank.corpus.catalog import PARSER, Catalog, Contents, StoredArchive
-from crawlrank.corpus.parsed import PARSED
+from crawlrank.corpus.manifest import FORMAT_VERSION
 from crawlrank.corpus.part import Part
 from crawlrank.spark.stage import Context
 from crawlrank.stages.ingest.choice import UrlSet
@@ -19,9 +19,11 @@ _MIN_TASK_BYTES = 2 << 20
 _MAX_TASK_BYTES = 64 << 20
 
 
-def update_store(context: Context, before: Catalog, plan: Plan, exclude: UrlSet) -> tuple[list[Part], Catalog]:
+def update_store(
+    context: Context, stored: Sequence[Part], before: Catalog, plan: Plan, exclude: UrlSet
+) -> tuple[list[Part], Catalog]:
     """Give every file that `_parsed` now consists of, and their catalog."""
-    untouched, cleared = _clear(context, before, plan, exclude)
+    untouched, cleared = _clear(context, stored, before, plan, exclude)
     reports = cleared + _parse(context, plan.to_parse, exclude)
 
     other_records: Counter[str] = Counter()
@@ -40,16 +42,20 @@ def update_store(context: Context, before: Catalog, plan: Plan, exclude: UrlSet)
     contents = {part: before.parts[part.name] for part in untouched}
     contents |= {part: Contents(**entry) for report in reports for part, entry in report.parts}
     by_name = {part.name: entry for part, entry in contents.items()}
-    return list(contents), Catalog(archives=archives, parts=by_name, exclusions=exclude.rules)
+    return list(contents), Catalog(
+        archives=archives, parts=by_name, exclusions=exclude.rules, format_version=FORMAT_VERSION
+    )
 
 
-def _clear(context: Context, before: Catalog, plan: Plan, exclude: UrlSet) -> tuple[list[Part], list[Report]]:
+def _clear(
+    context: Context, stored: Sequence[Part], before: Catalog, plan: Plan, exclude: UrlSet
+) -> tuple[list[Part], list[Report]]:
     """Sort the stored files into those that stay as they are, and reports of those that were written again."""
     excludes_more = not set(exclude.rules) <= set(before.exclusions)
     untouched: list[Part] = []
     suspect: list[Part] = []
     dropped: set[str] = set()
-    for part in context.corpus.parts(PARSED):
+    for part in stored:
         held = set(before.parts[part.name].archives)
         leaving = {location for location in held if location not in plan.kept}
         if leaving == held:
