@@ -55,7 +55,7 @@ class Roster:
 
     @cached_property
     def replicas(self) -> dict[ShardGroup, list[str]]:
-        """Give the members that hold each group. Absent servers shape the groups too, so that none changes if one dies."""
+        """Give the members that hold each group. Absent servers shape the groups too, so a death changes none."""
         holders = defaultdict[ShardKey, list[str]](list)
         for server, profile in self.holdings.items():
             for key in _keys(profile):
