@@ -1,6 +1,7 @@
 """Which pages a query matches, whatever the ranking model."""
 
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -36,6 +37,10 @@ def _holding_any(options: tuple[Phrase, ...], reader: Reader, alive: Bools) -> B
 
 
 def _holding(phrase: Phrase, reader: Reader, alive: Bools) -> Ints:
+    if phrase.breaks:
+        bounds = pairwise([0, *phrase.breaks, len(phrase.groups)])
+        pieces = (Phrase(phrase.groups[start:end], phrase.in_title) for start, end in bounds)
+        return reduce(np.intersect1d, (_holding(piece, reader, alive) for piece in pieces))
     lists = [reader.postings(group).pages for group in phrase.groups]
     if phrase.in_title:
         lists = [pages[reader.tf(group)[:, Field.TITLE] > 0] for group, pages in zip(phrase.groups, lists, strict=True)]

@@ -29,6 +29,8 @@ class Phrase(NamedTuple):
 
     groups: tuple[Group, ...]
     in_title: bool = False
+    breaks: tuple[int, ...] = ()
+    """The rows of `groups` at which a new piece starts. The page must hold every piece, but anywhere."""
 
 
 class Condition(NamedTuple):

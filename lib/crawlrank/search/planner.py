@@ -1,13 +1,13 @@
 """From a parsed query to a plan: stems, stop words, synonyms, and the bounds on how much work a query makes."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 from crawlrank.search.plan import APART, Condition, Group, Phrase, Placed, Plan, Stem, Weighted, Word
-from crawlrank.search.query import Occur, Query, Text
+from crawlrank.search.query import Occur, Query
+from crawlrank.search.query_words import Option, loose_options, whole_option
 from crawlrank.search.request import Match
 from crawlrank.search.synonyms import Synonyms
 from crawlrank.text.stems import DEFAULT_STEMMER, Stemming, query_terms, stem_words, stemmer_for
@@ -18,18 +18,11 @@ MAX_WORDS = 300
 MAX_PHRASE_WORDS = 64
 """Phrases are checked against positions, which costs more than a word does."""
 
-_DOTTED_NAME = re.compile(r"[^\W_](?:[._]+|::)[^\W_]")
 # US, IT and WHO, and the letters that are stop words only as the ends of don't and it's.
 _MEANT = re.compile(r"(?<!\S)(?:(?!(?:AND|OR|NOT)\b)[A-Z]{2,}|[DMSTdmst])(?![\w'’])")
 
 
-@dataclass(frozen=True)
-class _Option:
-    words: list[str]
-    text: Text
-
-
-_Clause = tuple[Occur, list[_Option]]
+_Clause = tuple[Occur, list[Option]]
 
 
 class Planner:
@@ -47,24 +40,33 @@ class Planner:
 
     def plan(self, query: Query, match: Match) -> Plan:
         clauses, warnings = _within_bounds(_clauses(query))
-        stops = self._stop_words(query, {word for _, options in clauses for option in options for word in option.words})
+        typed = {word.text for _, options in clauses for option in options for word in option.words}
+        stops = self._stop_words(query, typed)
+        if all(_is_stopped(option, stops) for occur, options in clauses if occur != "not" for option in options):
+            stops = frozenset()
         conditions, sequence, place = [], [], 0
+        weights: dict[Group, float] = {}
         for occur, options in clauses:
-            if occur == "should" and len(options) == 1 and stops.issuperset(options[0].words):
-                if not self._only_stop_words(clauses, stops):
-                    place += len(options[0].words)
-                    continue
-                stops = frozenset()
-            phrases = [self._phrase(option) for option in options]
-            conditions.append(Condition("must" if (occur, match) == ("should", "all") else occur, tuple(phrases)))
+            if occur == "should" and len(options) == 1 and _is_stopped(options[0], stops):
+                place += len(options[0].words)
+                continue
+            phrases = tuple(phrase for option in options for phrase in self._phrases(option, occur))
+            conditions.append(Condition("must" if (occur, match) == ("should", "all") else occur, phrases))
             if occur == "not":
                 continue
-            for number, (option, phrase) in enumerate(zip(options, phrases, strict=True)):
+            for number, option in enumerate(options):
                 place += APART if number else 0
-                dropped = frozenset() if stops.issuperset(option.words) else stops
-                sequence += [Placed(g, place + at) for at, g in enumerate(phrase.groups) if g[0].text not in dropped]
+                dropped = frozenset() if stops.issuperset(word.text for word in option.words) else stops
+                for at, word in enumerate(option.words):
+                    own, given = word.weights()
+                    scored = [((self.word(form),), weight) for form, weight in given]
+                    if word.text not in dropped:
+                        sequence.append(Placed(self._group(word.text, option), place + at))
+                        scored.insert(0, (sequence[-1].group, own))
+                    for group, weight in scored:
+                        weights[group] = weights.get(group, 0) + weight
                 place += len(option.words)
-        words = tuple(Weighted(*counted) for counted in Counter(placed.group for placed in sequence).items())
+        words = tuple(map(Weighted._make, weights.items()))
         return Plan(
             tuple(dict.fromkeys(conditions)), query.filters, words, tuple(sequence), 1, query.warnings + warnings
         )
@@ -75,10 +77,19 @@ class Planner:
     def _main_stem(self, word: str) -> str:
         return stem_words([word], stemmer_for(self._languages[0]), self._stemming)[0]
 
-    def _phrase(self, option: _Option) -> Phrase:
-        exact = option.text.quoted or len(option.words) > 1 or not self._synonyms
-        groups = [(self.word(word),) if exact else self._with_synonyms(word) for word in option.words]
-        return Phrase(tuple(groups), option.text.in_title)
+    def _phrases(self, option: Option, occur: Occur) -> Iterator[Phrase]:
+        """Give the ways in which a page may hold an option."""
+        pieces = option.pieces or ([word.text for word in option.words],)
+        groups = tuple(self._group(word, option) for piece in pieces for word in piece)
+        yield Phrase(groups, option.text.in_title, tuple(accumulate(map(len, pieces[:-1]))))
+        for words in option.joined_spellings():
+            # Whoever demands or excludes U.S. does not mean "us".
+            if occur == "should" or not stop_words(self._languages[0]).issuperset(words):
+                yield Phrase(tuple((self.word(word),) for word in words), option.text.in_title)
+
+    def _group(self, word: str, option: Option) -> Group:
+        exact = not self._synonyms or option.text.quoted or (len(option.words) > 1 and not option.pieces)
+        return (self.word(word),) if exact else self._with_synonyms(word)
 
     def _with_synonyms(self, word: str) -> Group:
         own = self._main_stem(word)
@@ -103,23 +114,19 @@ class Planner:
             stops -= set() if typed.isupper() else {word.lower() for word in _MEANT.findall(typed)}
         return frozenset(stops)
 
-    @staticmethod
-    def _only_stop_words(clauses: list[_Clause], stops: frozenset[str]) -> bool:
-        wanted = (option for occur, options in clauses if occur != "not" for option in options)
-        return all(stops.issuperset(option.words) for option in wanted)
+
+def _is_stopped(option: Option, stops: frozenset[str]) -> bool:
+    return all(word.text in stops and not word.in_name for word in option.words)
 
 
 def _clauses(query: Query) -> Iterator[_Clause]:
-    """Give the clauses that have words. Loose text is one clause a word, but a name such as os.path is a phrase."""
+    """Give the clauses that have words. Loose text is one clause for each word, name or number."""
     for clause in query.clauses:
-        options = [_Option(words, text) for text in clause.options if (words := words_of(text.text))]
-        if clause.occur == "should" and len(options) == 1:
-            text = options[0].text
-            if query.plain or not _DOTTED_NAME.search(text.text):
-                yield from (("should", [_Option([word], text)]) for word in options[0].words)
-                continue
-        if options:
-            yield clause.occur, options
+        texts = [text for text in clause.options if words_of(text.text)]
+        if clause.occur == "should" and len(texts) == 1:
+            yield from (("should", [option]) for option in loose_options(texts[0], plain=query.plain))
+        elif texts:
+            yield clause.occur, list(map(whole_option, texts))
 
 
 def _within_bounds(clauses: Iterator[_Clause]) -> tuple[list[_Clause], tuple[str, ...]]:
@@ -131,7 +138,7 @@ def _within_bounds(clauses: Iterator[_Clause]) -> tuple[list[_Clause], tuple[str
             is_phrase = len(option.words) > 1
             room = min(words_left, phrase_words_left) if is_phrase else words_left
             if room > 0:
-                fitting.append(_Option(option.words[:room], option.text))
+                fitting.append(option if room >= len(option.words) else Option(option.words[:room], option.text))
             if room < len(option.words):
                 bound = f"{MAX_WORDS} words" if room == words_left else f"{MAX_PHRASE_WORDS} words in phrases"
                 warning = f"The query was read up to its first {bound}, and the rest left out."

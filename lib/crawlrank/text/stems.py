@@ -5,15 +5,13 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby
-from operator import itemgetter
 from typing import Literal
 
 import Stemmer  # type: ignore[import-not-found]
 
 from crawlrank.errors import CrawlrankError
 
-_Stem = Callable[[list[str]], list[str]]
+_Stem = Callable[[str], str]
 
 DEFAULT_STEMMER = "default"
 """The stemmer of a page whose language needs no other than its script's usual one, or has none."""
@@ -44,18 +42,28 @@ _SCRIPTS_BESIDES_LATIN = {
 # Marks that writers leave out at will. Others make a letter of their own: й, Indic vowels, voiced kana.
 _LATIN_AND_GREEK = [*range(0xC0, 0x250), *range(0x386, 0x3D5), *range(0x1E00, 0x2000)]
 _ACCENTS = [*range(0x300, 0x370)]
-_HEBREW_AND_ARABIC_POINTS = [*range(0x591, 0x5C8), 0x640, *range(0x64B, 0x653)]
+_HEBREW_AND_ARABIC_POINTS = [*range(0x591, 0x5C8), *range(0x610, 0x61B), 0x640, *range(0x64B, 0x660), 0x670]
+_QURANIC_SIGNS = [*range(0x6D6, 0x6EE)]
+_NUKTAS = [0x93C, 0x9BC, 0xA3C, 0xABC, 0xB3C, 0xC3C, 0xCBC]
 _PLAIN_LETTERS = str.maketrans(
     {"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe", "ё": "е", "ѐ": "е", "ѝ": "и"}
 )
+# Letters that are written for one another, depending on the keyboard and the writer's care.
+_VARIANTS = {
+    "ا": "أإآٱٲٳ", "ي": "ىیئ", "و": "ؤ", "ك": "کڪ", "ه": "ةۀہۂۃە",
+    "न": "\u0929", "र": "\u0931", "ळ": "\u0934", "\u0902": "\u0901", "ত্": "ৎ",
+    "ണ്": "ൺ", "ന്": "ൻ", "ര്": "ർ", "ല്": "ൽ", "ള്": "ൾ", "ക്": "ൿ",
+}  # fmt: skip
 _FOLDED = {
     **{point: unicodedata.normalize("NFD", chr(point))[0].translate(_PLAIN_LETTERS) for point in _LATIN_AND_GREEK},
-    **dict.fromkeys(_ACCENTS + _HEBREW_AND_ARABIC_POINTS, ""),
+    **dict.fromkeys(_ACCENTS + _HEBREW_AND_ARABIC_POINTS + _QURANIC_SIGNS + _NUKTAS, ""),
     **_PLAIN_LETTERS,
+    **{ord(variant): plain for plain, variants in _VARIANTS.items() for variant in variants},
 }
 
 # Snowball knows these common endings only by their accents, so they get them back before stemming.
 _ACCENTED_ENDINGS = {
+    "arabic": ("ة",),
     "catalan": ("ció",),
     "czech": ("ích", "ího", "ímu", "ých", "ého", "ému", "ým"),
     "french": ("ée", "ées", "ité", "ités"),
@@ -83,11 +91,12 @@ def fold_accents(word: str) -> str:
 
 
 def stem_words(words: Sequence[str], stemmer: str, stemming: Stemming) -> list[str]:
-    """Give each word's term on a page with this stemmer. A word in a foreign script takes that script's usual one."""
-    terms: list[str] = []
-    for first_letter, alike in groupby(words, itemgetter(0)):
-        terms += _stem_function(_algorithm(first_letter, stemmer), stemming)(list(map(fold_accents, alike)))
-    return [term or fold_accents(word) for word, term in zip(words, terms, strict=True)] if "" in terms else terms
+    """Give each word's term on a page with this stemmer.
+
+    A word in a foreign script takes that script's usual stemmer, and a name in code such as `max_rounds` takes none.
+    """
+    functions, folded = _stem_functions(stemmer, stemming), map(fold_accents, words)
+    return [word if _is_name(word) else functions[word[0]](word) or word for word in folded]
 
 
 @lru_cache(maxsize=20_000)
@@ -96,10 +105,13 @@ def query_terms(word: str, stemmers: tuple[str, ...], stemming: Stemming) -> Map
 
     A query is too short to have a language. So it is stemmed as every page was, and a page meets its own stem alone.
     """
+    word = fold_accents(word)
+    if _is_name(word):
+        return {word: frozenset(stemmers)}
     terms: dict[str, frozenset[str]] = {}
-    for stemmer in stemmers:
-        [term] = stem_words([word], stemmer, stemming)
-        terms[term] = terms.get(term, frozenset()) | {stemmer}
+    for stem, users in _stemmers_by_function(word[0], stemmers, stemming):
+        term = stem(word) or word
+        terms[term] = terms[term] | users if term in terms else users
     return terms
 
 
@@ -108,7 +120,35 @@ def check_available(stemming: Stemming) -> None:
     _stem_function("russian", stemming)
 
 
-@lru_cache(maxsize=50_000)
+def _is_name(word: str) -> bool:
+    """Other names start with a sign, which is of no script."""
+    return "_" in word or ":" in word or ">" in word
+
+
+class _StemFunctions(dict[str, _Stem]):
+    """The function that stems a word, by the word's first letter."""
+
+    def __init__(self, stemmer: str, stemming: Stemming) -> None:
+        self._stemmer, self._stemming = stemmer, stemming
+
+    def __missing__(self, first_letter: str) -> _Stem:
+        self[first_letter] = _stem_function(_algorithm(first_letter, self._stemmer), self._stemming)
+        return self[first_letter]
+
+
+_stem_functions = cache(_StemFunctions)
+
+
+@lru_cache(maxsize=2_000)
+def _stemmers_by_function(
+    first_letter: str, stemmers: tuple[str, ...], stemming: Stemming
+) -> list[tuple[_Stem, frozenset[str]]]:
+    users: dict[_Stem, set[str]] = {}
+    for stemmer in stemmers:
+        users.setdefault(_stem_functions(stemmer, stemming)[first_letter], set()).add(stemmer)
+    return [(stem, frozenset(names)) for stem, names in users.items()]
+
+
 def _algorithm(first_letter: str, stemmer: str) -> str | None:
     script = unicodedata.name(first_letter, "").partition(" ")[0]
     if stemmer != DEFAULT_STEMMER and script in _SCRIPTS_BESIDES_LATIN.get(stemmer, ("LATIN",)):
@@ -119,30 +159,30 @@ def _algorithm(first_letter: str, stemmer: str) -> str | None:
 @cache
 def _stem_function(algorithm: str | None, stemming: Stemming) -> _Stem:
     if algorithm is None:
-        return list
+        return str
     if algorithm == "english" and stemming.english == "porter":
         return _porter()
     if algorithm == "russian" and stemming.russian == "lemmas":
         return _russian_lemmas()
-    snowball: _Stem = Stemmer.Stemmer(algorithm, maxCacheSize=0).stemWords
+    snowball: _Stem = Stemmer.Stemmer(algorithm, maxCacheSize=0).stemWord
     return _with_accents(snowball, _ACCENTED_ENDINGS[algorithm]) if algorithm in _ACCENTED_ENDINGS else snowball
 
 
 def _with_accents(stem: _Stem, endings: Sequence[str]) -> _Stem:
     accented = {fold_accents(ending): ending for ending in endings}
-    plain = re.compile(f"(?:{'|'.join(accented)})$")
+    plain, any_plain = re.compile(f"(?:{'|'.join(accented)})$"), tuple(accented)
 
     def restore(word: str) -> str:
-        return plain.sub(lambda ending: accented[ending[0]], word)
+        return plain.sub(lambda ending: accented[ending[0]], word) if word.endswith(any_plain) else word
 
-    return lambda words: list(map(fold_accents, stem(list(map(restore, words)))))
+    return lambda word: fold_accents(stem(restore(word)))
 
 
 def _porter() -> _Stem:
     from nltk.stem.porter import PorterStemmer
 
-    porter = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)
-    return lambda words: [porter.stem(word) for word in words]
+    porter: _Stem = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM).stem
+    return porter
 
 
 def _russian_lemmas() -> _Stem:
@@ -153,4 +193,4 @@ def _russian_lemmas() -> _Stem:
             "terms.russian = lemmas needs a dictionary that is not installed: run pip install 'crawlrank[russian]'."
         ) from None
     dictionary = MorphAnalyzer()
-    return lambda words: [fold_accents(dictionary.parse(word)[0].normal_form) for word in words]
+    return lambda word: fold_accents(dictionary.parse(word)[0].normal_form)

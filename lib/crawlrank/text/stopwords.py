@@ -98,7 +98,8 @@ _FUNCTION_WORDS = {
 def stop_words(lang: str | None) -> frozenset[str]:
     """Give a language's function words as `words_of` spells them, and without their accents. Some have no list."""
     words = _FUNCTION_WORDS.get((lang or "").partition("-")[0].lower(), "").split()
-    return frozenset([*words, *map(fold_accents, words)])
+    # The Arabic for "on" folds to the name Ali.
+    return frozenset([*words, *map(fold_accents, words)]) - {"علي"}
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import pyarrow as pa
 
 from crawlrank import _native
-from crawlrank._native import MAX_WORD_CHARS, is_unspaced, words_of
+from crawlrank._native import MAX_WORD_CHARS, dictionary_words, is_unspaced, words_of
 from crawlrank.arrays import Ints
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Token",
     "Words",
     "as_strings",
+    "dictionary_words",
     "is_unspaced",
     "split_words",
     "tokens_of",

@@ -50,6 +50,11 @@ fn is_unspaced(word: &str) -> bool {
     text::is_unspaced(word)
 }
 
+#[pyfunction]
+fn dictionary_words(run: &str) -> Vec<&str> {
+    text::dictionary_words(run)
+}
+
 /// Give the distinct words, the number of each word in turn, and where each text's words begin and end.
 #[pyfunction]
 fn split_words(py: Python<'_>, texts: Column) -> PyResult<(Column, Column, Column)> {
@@ -69,6 +74,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_WORD_CHARS", MAX_WORD_CHARS)?;
     module.add_function(wrap_pyfunction!(words_of, module)?)?;
     module.add_function(wrap_pyfunction!(tokens_of, module)?)?;
+    module.add_function(wrap_pyfunction!(dictionary_words, module)?)?;
     module.add_function(wrap_pyfunction!(is_unspaced, module)?)?;
     module.add_function(wrap_pyfunction!(split_words, module)?)
 }

@@ -6,11 +6,13 @@
 
 mod characters;
 mod compounds;
+mod dictionary;
 mod forms;
 mod vocabulary;
 mod words;
 
 pub use characters::is_unspaced;
+pub use dictionary::dictionary_words;
 pub use forms::for_each_token;
 pub use vocabulary::Vocabulary;
 pub use words::{count_words, for_each_word};

@@ -1,0 +1,70 @@
+"""Words as people type them: which pages a query finds, and which comes first."""
+
+import pytest
+
+from tests.search.corpora import scores, searcher_of
+
+
+def found(folder, pages, query, lang="en", **request):
+    searcher = searcher_of(folder, [{"text": text, "lang": lang} for text in pages])
+    return [pages[page] for page in scores(searcher, query, **request)]
+
+
+@pytest.mark.parametrize(
+    ("query", "holds_it", "shares_a_pair"),
+    [
+        ("巧克力", "我们在店里做巧克力。", "我们换了一块亚克力板。"),
+        ("人工智能", "这本书讲人工智能的历史。", "他买了一部智能手机。"),
+        ("特朗普", "记者采访了特朗普。", "这是朗普先生和特朗先生。"),
+        ("東京都", "この島は東京都に属しています。", "秋の京都はとても混みます。"),
+        ("スキー", "家族でスキーに行きました。", "古いキーボードとスキャナー。"),
+        ("มะม่วง", "ต้นมะม่วงหลังบ้านออกลูก", "มะนาวสีม่วงปลูกในกระถาง"),
+        ("Linux版本", "最新版本已经发布。", "这本书的版权。"),
+    ],
+)
+def test_a_word_without_spaces_is_not_found_by_one_of_its_pairs(tmp_path, query, holds_it, shares_a_pair):
+    assert found(tmp_path, [holds_it, shares_a_pair], query) == [holds_it]
+
+
+@pytest.mark.parametrize(
+    ("query", "apart"),
+    [
+        ("草莓蛋糕", "我们做了一个蛋糕，上面放满了草莓。"),
+        ("猫咖啡", "这家咖啡馆里有一只猫。"),
+        ("東京の天気", "天気がよければ東京へ行きます。"),
+        ("ข้าวเหนียวมะม่วง", "มะม่วงกินกับข้าวเหนียว"),
+        ("如何在家里做巧克力蛋糕", "巧克力很甜。"),
+    ],
+)
+def test_words_typed_without_spaces_are_found_apart_but_rank_higher_together(tmp_path, query, apart):
+    assert found(tmp_path, [apart, f"{query}。", "山上的早晨"], query) == [f"{query}。", apart]
+
+
+@pytest.mark.parametrize(
+    ("lang", "one", "other"),
+    [
+        ("ar", "١٩٨٧", "1987"),
+        ("th", "๒๕๖๗", "2567"),
+        ("uk", "м\u02bcята", "м'ята"),
+        ("hi", "\u095bमीन", "जमीन"),
+        ("hi", "माँ", "मां"),
+        ("bn", "বা\u09dcি", "বাডি"),
+        ("ar", "أسعار", "اسعار"),
+        ("ar", "\u0671لقمر", "القمر"),
+        ("ar", "المدرسة", "المدرسه"),
+        ("ar", "مستشفى", "مستشفي"),
+        ("ar", "هَٰذَا", "هذا"),
+        ("fa", "کتابی", "كتابي"),
+        ("ml", "അവൻ", "അവന്\u200d"),
+    ],
+)
+def test_digits_and_variant_letters_find_each_other(tmp_path, lang, one, other):
+    for query in one, other:
+        assert set(found(tmp_path, [one, other, "x"], query, lang)) == {one, other}
+
+
+@pytest.mark.parametrize(
+    ("query", "text"), [("कम", "काम"), ("10", "106"), ("25", "2.5"), ("notable", "not able"), ("well", "we'll")]
+)
+def test_different_words_stay_different(tmp_path, query, text):
+    assert found(tmp_path, [query, text], query) == [query]
