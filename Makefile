@@ -1,10 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
+DIST ?= dist
 INSTALLED := $(VENV)/.installed
 DEVELOPING := $(VENV)/.developing
 PIP_INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+NATIVE := $(shell find lib/native/src) lib/native/Cargo.toml lib/native/Cargo.lock
+CARGO = cd lib/native && PYO3_PYTHON=$(abspath $(VENV))/bin/python cargo
 
-.PHONY: demo install test cluster-test wheel-test jars lint format docs bench constraints java
+.PHONY: demo install wheel test native-test cluster-test wheel-test jars lint format docs bench constraints java
 
 demo: java $(INSTALLED)
 	@$(VENV)/bin/crawlrank demo
@@ -12,8 +15,17 @@ demo: java $(INSTALLED)
 
 install: $(INSTALLED)
 
+# With the platform tag of the oldest system that it runs on.
+wheel:
+	@$(PYTHON) lib/native/build_backend.py
+	MATURIN_PEP517_ARGS='--compatibility pypi' $(PYTHON) -m pip wheel --quiet --no-deps --wheel-dir $(DIST) .
+	@ls $(DIST)/crawlrank-*.whl
+
 test: java $(DEVELOPING)
 	$(VENV)/bin/pytest -m "not cluster"
+
+native-test:
+	$(CARGO) test --locked
 
 cluster-test: java jars $(DEVELOPING)
 	$(VENV)/bin/pytest -m cluster
@@ -33,10 +45,14 @@ lint: $(DEVELOPING)
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+	$(CARGO) fmt --check
+	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(CARGO) clippy --locked --all-targets --features python -- -D warnings
 
 format: $(DEVELOPING)
 	$(VENV)/bin/ruff check --fix-only .
 	$(VENV)/bin/ruff format .
+	$(CARGO) fmt
 
 docs: $(INSTALLED)
 	$(VENV)/bin/python docs/reference.py
@@ -53,14 +69,12 @@ java:
 	  echo 'Spark needs Java 17 or later: install it with `apt install openjdk-17-jre-headless` or `brew install openjdk@17`.' >&2; \
 	  exit 2; }
 
-$(INSTALLED): pyproject.toml constraints.txt
-	@echo "Installing crawlrank in $(VENV). Spark is a large download, so the first time takes a few minutes."
+$(DEVELOPING): EXTRAS = [dev]
+$(INSTALLED) $(DEVELOPING): pyproject.toml constraints.txt $(NATIVE)
 	@test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)
-	@$(PIP_INSTALL) --editable .
-	@touch $@
-
-$(DEVELOPING): $(INSTALLED)
-	@$(PIP_INSTALL) --editable '.[dev]'
-	@touch $@
+	@$(VENV)/bin/python lib/native/build_backend.py
+	@echo "Installing crawlrank in $(VENV). The first time takes some minutes, to download Spark and compile the core."
+	@$(PIP_INSTALL) --editable '.$(EXTRAS)'
+	@touch $(INSTALLED) $@
 
 include airflow/airflow.mk

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
@@ -14,25 +15,48 @@ from bench.stages import logging_to, stage_rows
 from bench.workspace import Workspace
 
 
-def pipeline_rows(work: Workspace) -> list[str]:
-    archives, grown = work.docs_archives, work.path("grown")
+def docs_rows(work: Workspace) -> list[str]:
+    return _against_word_count(work, "docs", work.docs_archives)
+
+
+def web_rows(work: Workspace) -> list[str]:
+    return _against_word_count(work, "web", work.web_archives)
+
+
+def _against_word_count(work: Workspace, name: str, archives: Sequence[Path]) -> list[str]:
     python = work.peer("word-count")
     command = [python, Path(__file__).with_name("peer_word_count.py"), *archives]
     environment = os.environ | {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}
-    seven = work.corpus("seven", *archives[:-1])
-    peer, full, added, repeated = [], [], [], []
+    peer, ours = [], []
     for _ in range(work.rounds):
         peer.append(cost_of(command, environment))
+        ours.append(work.build(name, *archives))
+    costs = {"cc-pyspark's word count": peer, "`crawlrank run`, all six stages": ours}
+    return [*_compared(costs, f"{name} crawl"), "", *_disk_rows(work.path(name), archives)]
+
+
+def _disk_rows(corpus: Path, archives: Sequence[Path]) -> list[str]:
+    """Give the size of the archives, the corpus and its five largest folders."""
+    folders = Counter[str]()
+    for file in corpus.glob("*/*"):
+        folders[f"`{file.parent.name}`"] += file.stat().st_size
+    whole = sum(archive.stat().st_size for archive in archives)
+    sizes = {"the archives": whole, "the corpus": folders.total(), **dict(folders.most_common(5))}
+    rows = [(name, f"{size / 1e6:.0f} MB", f"{size / whole:.2f}×") for name, size in sizes.items()]
+    return table(("on disk", "size", "ratio"), rows)
+
+
+def adding_rows(work: Workspace) -> list[str]:
+    archives, grown = work.docs_archives, work.path("grown")
+    seven = work.corpus("seven", *archives[:-1])
+    full, added, repeated = [], [], []
+    for _ in range(work.rounds):
         full.append(work.build("docs", *archives))
         shutil.rmtree(grown, ignore_errors=True)
         shutil.copytree(seven, grown)
         added.append(crawlrank("run", *archives, "--corpus", grown))
         repeated.append(crawlrank("run", *archives, "--corpus", grown))
-    return [
-        *_compared({"cc-pyspark's word count": peer, "`crawlrank run`, all six stages": full}),
-        "",
-        *_compared({"from nothing": full, "adding the eighth file": added, "with nothing changed": repeated}),
-    ]
+    return _compared({"from nothing": full, "adding the eighth file": added, "with nothing changed": repeated})
 
 
 def ingest_rows(work: Workspace) -> list[str]:

@@ -18,18 +18,18 @@ def pages_of(archive: Path) -> Iterator[tuple[str, bytes]]:
             yield record.rec_headers["WARC-Target-URI"], record.content_stream().read()
 
 
-def write_pages(archive: Path, pages: Iterable[tuple[str, bytes]]) -> None:
+def write_pages(archive: Path, pages: Iterable[tuple[str, bytes]], content_type: str = "text/html") -> None:
     """Write URLs and their bodies, gzipped by record. The file gets its name only when it is whole."""
     unfinished = archive.with_suffix(".unfinished")
     with unfinished.open("wb") as stream:
         for url, body in pages:
-            stream.write(isal_zlib.compress(_record(url, body), level=2, wbits=_GZIP))
+            stream.write(isal_zlib.compress(_record(url, body, content_type), level=2, wbits=_GZIP))
     unfinished.rename(archive)
 
 
-def _record(url: str, body: bytes) -> bytes:
+def _record(url: str, body: bytes, content_type: str) -> bytes:
     writer = BufferWARCWriter(gzip=False)
-    headers = [("Content-Type", "text/html"), ("Content-Length", str(len(body)))]
+    headers = [("Content-Type", content_type), ("Content-Length", str(len(body)))]
     writer.write_record(
         writer.create_warc_record(
             url,

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from bench import web_crawl
 from bench.docs_crawl import FILES, make_docs_crawl
 from bench.processes import Cost, crawlrank
 from bench.tenfold import COPIES, make_tenfold
@@ -25,6 +26,13 @@ class Workspace:
         crawl = self.folder / "docs-crawl"
         if len(list(crawl.glob("*.warc.gz"))) < FILES:
             make_docs_crawl(crawl)
+        return sorted(crawl.glob("*.warc.gz"))
+
+    @cached_property
+    def web_archives(self) -> list[Path]:
+        crawl = self.folder / "web-crawl"
+        if len(list(crawl.glob("*.warc.gz"))) < web_crawl.COPIES:
+            web_crawl.make_web_crawl(self.collections / "wcxb", crawl)
         return sorted(crawl.glob("*.warc.gz"))
 
     @cached_property

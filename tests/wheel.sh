@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Build the wheel, install it into an empty environment outside the checkout, and use it as a new user would.
+# Then install from the sdist and from git. The builds share the checkout's compiled dependencies.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -7,12 +8,13 @@ server=
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$scratch"' EXIT
 cd "$scratch"
 unset PYTHONPATH
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/lib/native/target}
 
 "${PYTHON:-python3}" -m venv venv
 . venv/bin/activate
 export PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1
-pip wheel --no-deps "$checkout"
-pip install --no-compile --constraint "$checkout/constraints.txt" crawlrank-*.whl
+make --directory "$checkout" wheel PYTHON="$scratch/venv/bin/python" DIST="$scratch"
+CC=false CXX=false RUSTC=false pip install --no-compile --constraint "$checkout/constraints.txt" crawlrank-*.whl
 
 crawlrank --version
 crawlrank demo >demo.txt
@@ -35,4 +37,13 @@ from urllib.request import ProxyHandler, build_opener
 for path, expected in {"/?q=varroa": b"hive-handbook", "/overview": b"bow-tie", "/style.css": b"--accent"}.items():
     assert expected in build_opener(ProxyHandler({})).open(sys.argv[1] + path, timeout=60).read(), path
 PYTHON
-echo "The wheel works."
+
+pip install maturin
+(cd "$checkout" && maturin sdist --out "$scratch" 2>/dev/null)
+for source in crawlrank-*.tar.gz "git+file://$checkout"; do
+  pip uninstall --yes crawlrank
+  pip install --no-deps --no-cache-dir "$source"
+  crawlrank search varroa --corpus demo-corpus >found.txt
+  grep -q 'hive-handbook.example' found.txt
+done
+echo "The wheel, the sdist and the git URL work."

@@ -97,3 +97,9 @@ def test_what_cannot_be_written_is_refused(export, arguments, cause):
     code, out, err = export(*arguments)
     assert (code, out) == (2, "")
     assert cause in err
+
+
+def test_markdown_and_side_text_are_for_pages_only(export):
+    for flag in ("--markdown", "--side-text"):
+        code, _, err = export("hosts", flag)
+        assert (code, "`export pages`" in err) == (2, True)

@@ -3,6 +3,7 @@
 Each is `crawlrank run` on the sample crawl with its topics, by the first release that wrote that version.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from crawlrank.corpus.parsed import PARSED
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.ingest import PAGES
 from crawlrank.page.urls import address
+from tests.cli.verbs import call
 from tests.warcs import write_warc
 
 RELEASED = [1]
@@ -54,6 +56,13 @@ def test_columns_added_since_version_1_are_null_for_every_reader(tmp_path):
         assert [pages[name].null_count for name in later] == [50] * len(later)
         assert [pages[name].type for name in later] == [PAGES.schema.field(name).type for name in later]
     assert opened.parts(PARSED)[0].read().schema == PARSED.schema
+
+
+def test_stored_corpus_exports_markdown_and_side_text(stored, capsys):
+    out = call(capsys, "export", "pages", "--markdown", "--side-text", "--corpus", stored)[1]
+    [page] = [page for page in map(json.loads, out.splitlines()) if page["url"].endswith("handbook.example/varroa")]
+    assert page["text"].startswith("# Varroa mites and how to control them\n\n")
+    assert list(page)[-1] == "side_text"
 
 
 def test_stored_corpus_grows_without_its_archives(stored, build_corpus, tmp_path):

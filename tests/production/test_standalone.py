@@ -92,7 +92,8 @@ def test_packed_run_outlives_a_lost_executor_and_equals_a_local_one(
     subprocess.run([*CRAWLRANK, "pack"], cwd=tmp_path, check=True)
     packed = subprocess.check_output(["tar", "tf", tmp_path / "crawlrank.tar.gz"], text=True)
     names = set(re.findall(r"^lib/(\w+)/", packed, re.MULTILINE))
-    assert names >= {"crawlrank", "pyarrow", "selectolax"}
+    assert names >= {"crawlrank", "pyarrow", "numpy"}
+    assert "lib/crawlrank/_native.abi3.so" in packed.splitlines()
     assert not names & {"pyspark", "py4j", "pytest", "mypy", "moto"}
 
     corpus, log = tmp_path / "corpus", tmp_path / "submit.log"

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank.analysis.database import require_current
+from crawlrank.analysis.markdown import markdown_of
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.communities import COMMUNITIES, COMMUNITY_PAGES, TOPIC_PAGES, TOPICS
 from crawlrank.corpus.tables.duplicates import DUPLICATES
@@ -17,6 +18,7 @@ from crawlrank.search.topics import TopicFinder
 from crawlrank.topics.given import MAX_PAGES
 
 _COLUMNS = ("page_id", "url", "host", "captured_at", "lang", "title", "text", "word_count", "file", "record_offset")
+_SHAPE = ("line_kinds", "line_depths", "heading_lines", "heading_levels")
 _BATCH_ROWS = 1024
 
 
@@ -49,13 +51,30 @@ def matching_pages(corpus: Corpus, searcher: Searcher, request: Request) -> pc.E
     return _among([page.page_id for page in searcher.rank(everything)])
 
 
-def read_texts(corpus: Corpus, chosen: pc.Expression) -> tuple[int, pa.RecordBatchReader]:
+def read_texts(
+    corpus: Corpus, chosen: pc.Expression, *, side_text: bool, markdown: bool
+) -> tuple[int, pa.RecordBatchReader]:
     """Give the number of chosen pages, and their rows as they are read."""
+    names = [*_COLUMNS, *["side_text"] * side_text]
+    needed = [*names, *_SHAPE] if markdown else names
     batches = (
-        batch for part in corpus.parts(PAGES) for batch in part.read(_COLUMNS).filter(chosen).to_batches(_BATCH_ROWS)
+        (_as_markdown(batch) if markdown else batch).select(names)
+        for part in corpus.parts(PAGES)
+        for batch in part.read(needed).filter(chosen).to_batches(_BATCH_ROWS)
     )
-    schema = pa.schema([PAGES.schema.field(name) for name in _COLUMNS])
+    schema = pa.schema([PAGES.schema.field(name) for name in names])
     return len(corpus.read(PAGES, ["page_id"], chosen)), pa.RecordBatchReader.from_batches(schema, batches)
+
+
+def _as_markdown(batch: pa.RecordBatch) -> pa.RecordBatch:
+    pages = batch.to_pylist()
+    for page in pages:
+        kinds, depths, lines, levels = (page[name] for name in _SHAPE)
+        headings = dict(zip(lines or (), levels or (), strict=True))
+        page["text"] = markdown_of(page["text"], kinds or "", depths or [], headings)
+        if page.get("side_text"):
+            page["side_text"] = markdown_of(page["side_text"], "", [], {})
+    return pa.RecordBatch.from_pylist(pages, batch.schema)
 
 
 def _among(page_ids: Sequence[int]) -> pc.Expression:

@@ -37,6 +37,12 @@ def export(
     query: Annotated[
         str | None, typer.Option("--query", metavar="QUERY", help="Only the pages that this search finds.")
     ] = None,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Give the text as Markdown, with headings, lists, tables and code.")
+    ] = False,
+    side_text: Annotated[
+        bool, typer.Option("--side-text", help="Add the column side_text: what may not belong to the main text.")
+    ] = False,
 ) -> None:
     """Write a graph for Gephi, or the pages' text without duplicates.
 
@@ -49,10 +55,13 @@ def export(
     choices = sum(choice is not None for choice in (topic, community, query))
     if choices > (what == "pages"):
         raise CrawlrankError("--topic, --community and --query choose among pages: give `export pages` one at most.")
+    if (markdown or side_text) and what != "pages":
+        raise CrawlrankError("--markdown and --side-text are about the pages' text: give them to `export pages`.")
     chosen = chosen_format(asked, out, ["jsonl", "parquet", "csv"] if what == "pages" else ["gexf", "graphml"])
     opened = Corpus.open(corpus)
     if what == "pages":
-        written = _write_pages(opened, _choice(opened, corpus, topic, community, query), chosen, out)
+        pages = _choice(opened, corpus, topic, community, query)
+        written = _write_pages(opened, pages, chosen, out, side_text=side_text, markdown=markdown)
     else:
         written = _write_graph(opened, what, chosen, out)
     say(f"Wrote {written}{f' to {out}' if out else ''}")
@@ -75,11 +84,13 @@ def _choice(
     return texts.matching_pages(corpus, searcher, request)
 
 
-def _write_pages(corpus: "Corpus", pages: "pc.Expression", chosen: str, out: str | None) -> str:
+def _write_pages(
+    corpus: "Corpus", pages: "pc.Expression", chosen: str, out: str | None, *, side_text: bool, markdown: bool
+) -> str:
     from crawlrank.analysis.rows import WRITERS
     from crawlrank.analysis.texts import read_texts
 
-    count, batches = read_texts(corpus, pages)
+    count, batches = read_texts(corpus, pages, side_text=side_text, markdown=markdown)
     with output(out) as file:
         WRITERS[chosen](batches, file)
     return counted(count, "page")
