@@ -37,7 +37,8 @@ def _labels(work: Workspace) -> list[str]:
 
 
 ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
-    "pipeline": pipeline.pipeline_rows,
+    "pipeline": pipeline.docs_rows,
+    "adding": pipeline.adding_rows,
     "ingest": pipeline.ingest_rows,
     "datatrove": pipeline.datatrove_rows,
     "tenfold": pipeline.tenfold_rows,
@@ -49,6 +50,7 @@ ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
     "labels": _labels,
 }
 ON_COLLECTIONS: dict[str, Callable[[Workspace], list[str]]] = {
+    "web": pipeline.web_rows,
     "quality": _quality,
     "shards": shards.shard_rows,
     "topics": _topics,
