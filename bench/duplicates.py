@@ -7,11 +7,11 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from bench.markdown import table
+from crawlrank._native import MIN_SHINGLES, SHINGLE_WORDS
 from crawlrank.arrays import Floats
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.ingest import PAGES
-from crawlrank.duplicates.shingles import MIN_SHINGLES, WORDS
 from crawlrank.text.words import words_of
 
 SAMPLE = 3000
@@ -43,7 +43,7 @@ def duplicate_rows(folder: Path) -> list[str]:
 
 def _grams(text: str) -> set[str]:
     words = words_of(text)
-    return {" ".join(words[start : start + WORDS]) for start in range(len(words) - WORDS + 1)}
+    return {" ".join(words[start : start + SHINGLE_WORDS]) for start in range(len(words) - SHINGLE_WORDS + 1)}
 
 
 def _nearest(sets: list[set[str]]) -> Floats:

@@ -2,56 +2,76 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from crawlrank.duplicates.candidates import bucket_pairs, components
-from crawlrank.duplicates.groups import assign
-from crawlrank.duplicates.minhash import band_keys, signatures
-from crawlrank.duplicates.shingles import shingle
+from crawlrank._native import shingle_sets
+from crawlrank.duplicates.candidates import BANDS, by_precedence, choose_pairs, search_buckets
+from crawlrank.duplicates.groups import PLACED, SHINGLES, place, verify
+from crawlrank.duplicates.minhash import sign
 from tests.duplicates.texts import jaccard, prose
 
 
-def shingled(*texts):
-    return shingle(pa.array([" ".join(words) for words in texts]))
+def column(*texts):
+    return pa.array([" ".join(words) for words in texts])
+
+
+def candidates(texts, threshold=0.8):
+    """Pages take their turns in the order of the texts, and that is their id."""
+    signed, ids = sign(column(*texts), threshold), np.arange(len(texts))
+    ranked = {"page_id": ids, "url": list(map(str, ids)), "in_links": -ids, "captured_at": 0 * ids}
+    pages = by_precedence(pa.table(ranked | {"fingerprint": signed.fingerprints, "sketch": signed.sketches}))
+    bands = pa.table([signed.keys.ravel(), np.repeat(ids, signed.keys.shape[1])], schema=BANDS)
+    return pages, choose_pairs(search_buckets(pages, bands, threshold), pages)
+
+
+def grouped(texts, threshold=0.8):
+    pages, pairs = candidates(texts, threshold)
+    sets = pa.table([pages["page_id"], shingle_sets(column(*texts))], schema=SHINGLES)
+    placed = place(pages, verify(pairs, sets, [sets[:2], sets[2:]], threshold), PLACED.empty_table(), wait=False)
+    return placed["canonical_id"].to_pylist(), placed["similarity"].to_pylist()
 
 
 def test_shingles_ignore_case_punctuation_and_repeats_and_stay_within_their_text():
-    found = shingle(pa.array(["a b c d e f", "", "x y", "A, b.\nC d e — F!", "a a a a a a a", "b a c d e f"]))
-    assert found.sizes.tolist() == [2, 0, 0, 2, 1, 2]
-    prints = found.fingerprints()
-    assert prints[0] == prints[3] != prints[5]
+    texts = ["a b c d e f", "", "x y", "A, b.\nC d e — F!", "a a a a a a a", "b a c d e f"]
+    found = shingle_sets(pa.array(texts)).to_pylist()
+    assert list(map(len, found)) == [2, 0, 0, 2, 1, 2]
+    assert found[0] == found[3] != found[5]
+
+
+def test_a_text_needs_ten_distinct_shingles_to_be_signed():
+    assert sign(column(prose(1, 13), prose(1, 14), prose(1, 9) * 50, prose(1, 10) * 2), 0.8).rows.tolist() == [1, 3]
 
 
 @pytest.mark.parametrize("words", [20, 200, 2000])
-def test_signatures_agree_as_often_as_the_sets_do(words):
-    pairs = [(prose(seed, words), prose(seed, words * 3 // 4) + prose(-seed, words // 4)) for seed in range(1, 101)]
-    signed = signatures(shingled(*(text for pair in pairs for text in pair)))
-    assert (signed[::2] == signed[1::2]).mean() == pytest.approx(jaccard(*pairs[0]), abs=0.02)
+def test_sketches_agree_as_often_as_the_sets_do_or_else_by_chance(words):
+    pairs = [(prose(seed, words), prose(seed, words * 3 // 4) + prose(seed + 500, words // 4)) for seed in range(300)]
+    sketches = sign(column(*(text for pair in pairs for text in pair)), 0.8).sketches
+    values = np.array([list(sketch.hex()) for sketch in sketches.to_pylist()])
+    similarity = jaccard(*pairs[0])
+    assert (values[::2] == values[1::2]).mean() == pytest.approx(similarity + (1 - similarity) / 16, abs=0.02)
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.5, 0.8, 0.95])
 def test_bands_find_pairs_at_the_threshold_and_no_unrelated_ones(threshold):
     texts = [prose(seed, 204) for seed in range(300)]
-    keys = band_keys(signatures(shingled(*texts)), threshold)
-    cut = band_keys(signatures(shingled(*(text[: 4 + round(200 * threshold)] for text in texts))), threshold)
+    keys = sign(column(*texts), threshold).keys
+    cut = sign(column(*(text[: 4 + round(200 * threshold)] for text in texts)), threshold).keys
     assert (keys == cut).any(axis=1).mean() >= 0.95
     assert len(np.unique(keys)) == keys.size
 
 
-def test_a_bucket_of_n_pages_gives_n_less_one_pairs_that_connect_it():
-    pairs = bucket_pairs(np.append(np.full(1000, 7), 8), np.arange(1001)[::-1])
-    assert len(pairs) == 999
-    assert components(pairs).to_pydict() == {"id": list(range(1, 1001)), "component": [1] * 1000}
+def test_many_near_copies_give_a_bounded_number_of_pairs_each_and_one_group():
+    texts = [prose(0) + prose(seed, 3) for seed in range(1, 1001)]
+    assert len(candidates(texts)[1]) <= 24 * len(texts)
+    assert set(grouped(texts)[0]) == {0}
 
 
 def test_similar_neighbours_do_not_chain_and_those_left_out_form_their_own_group():
     words = prose(1, 400)
-    texts = [words[start : start + 200] for start in (0, 15, 30, 45)]
+    texts = [words[start : start + 200] for start in (0, 15, 30, 45, 15)]
     assert jaccard(texts[0], texts[2]) < 0.8 < jaccard(texts[1], texts[2])
-    leaders, similarities = assign(shingled(*texts), 0.8)
-    assert leaders.tolist() == [0, 0, 2, 2]
-    assert similarities.tolist() == [1, jaccard(*texts[:2]), 1, jaccard(*texts[2:])]
+    near = jaccard(*texts[:2])
+    assert grouped(texts) == ([0, 0, 2, 2, 0], [1, near, 1, jaccard(*texts[2:4]), near])
 
 
 def test_copies_are_found_among_many_pages_of_one_template():
     pages = [prose(0, 150) + prose(seed, 40) for seed in range(1, 501)]
-    leaders, _ = assign(shingled(*pages, *([*page, "printed"] for page in pages)), 0.8)
-    assert leaders.tolist() == [*range(500), *range(500)]
+    assert grouped([*pages, *([*page, "printed"] for page in pages)])[0] == [*range(500), *range(500)]

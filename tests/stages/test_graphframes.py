@@ -58,7 +58,7 @@ def corpora(build_corpus, archive):
 
 @pytest.mark.cluster
 def test_auto_chooses_by_size_and_says_which(corpora):
-    assert [corpus.entry("duplicates").counts["engine"] for corpus in corpora] == ["memory", "graphframes"]
+    assert [corpus.entry("duplicates").counts["engine"] for corpus in corpora] == ["memory", "cluster"]
     assert corpora[0].entry("graph").notes[0].endswith("in memory")
     assert corpora[1].entry("graph").notes[0].endswith("with GraphFrames")
 

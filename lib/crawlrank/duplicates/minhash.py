@@ -1,34 +1,35 @@
-"""MinHash signatures, and the bands in which similar sets meet."""
+"""MinHash for a column of texts: the bands in which similar ones meet, and sketches that estimate their similarity."""
 
-from functools import cache
+from dataclasses import dataclass
 
-import numpy as np
+import pyarrow as pa
 
+from crawlrank._native import BINS, sign_texts
 from crawlrank.arrays import Ints
-from crawlrank.duplicates.shingles import BITS, Shingles, scramble
+from crawlrank.text.words import as_strings
 
-_BIN_BITS = 7
-BINS = 1 << _BIN_BITS
 RECALL = 0.98
 """The least chance that two pages at exactly the threshold share a band."""
 
+SKETCH = pa.binary(BINS // 2)
 
-def signatures(shingles: Shingles) -> Ints:
-    """Give `BINS` values for each set. Two sets agree in a value with the chance of their Jaccard.
 
-    One hash serves all values: its range is cut into bins, and a set's least hash in each is taken (Li, Owen and Zhang,
-    2012). An empty bin borrows from the first filled one in an order of its own (Shrivastava, 2017).
-    """
-    sets = len(shingles.sizes)
-    cells = np.repeat(np.arange(sets) * BINS, shingles.sizes) + (shingles.hashes >> (BITS - _BIN_BITS))
-    firsts = np.flatnonzero(np.diff(cells, prepend=-1))
-    own = np.full(sets * BINS, -1)
-    own[cells[firsts]] = shingles.hashes[firsts]
-    filled, empty = own.copy(), np.flatnonzero(own < 0)
-    for lenders in _lenders():
-        filled[empty] = own[empty - empty % BINS + lenders[empty % BINS]]
-        empty = empty[filled[empty] < 0]
-    return filled.reshape(sets, BINS)
+@dataclass(frozen=True)
+class Signed:
+    """Those of some texts that are long enough to be a copy of anything."""
+
+    rows: Ints
+    fingerprints: Ints
+    """Equal for texts with the same words in the same order."""
+    sketches: pa.FixedSizeBinaryArray
+    keys: Ints
+    """By text and band. Texts with a key in common are in one bucket."""
+
+
+def sign(texts: pa.Array | pa.ChunkedArray, threshold: float) -> Signed:
+    width = band_width(threshold)
+    rows, fingerprints, sketches, keys = sign_texts(as_strings(texts), width)
+    return Signed(rows.to_numpy(), fingerprints.to_numpy(), sketches, keys.to_numpy().reshape(-1, BINS // width))
 
 
 def band_width(threshold: float) -> int:
@@ -36,17 +37,7 @@ def band_width(threshold: float) -> int:
     return max(width for width in range(1, BINS + 1) if (1 - threshold**width) ** (BINS // width) <= 1 - RECALL)
 
 
-def band_keys(signatures: Ints, threshold: float) -> Ints:
-    """Hash each band of each signature. Sets with a key in common are in one bucket."""
-    width = band_width(threshold)
-    bands = BINS // width
-    keys: Ints = np.tile(np.arange(bands, dtype=np.uint64), (len(signatures), 1))
-    for place in range(width):
-        keys = scramble(scramble(keys) + signatures[:, place * bands : (place + 1) * bands].view(np.uint64))
-    return keys.view(np.int64)
-
-
-@cache
-def _lenders() -> Ints:
-    """Row t names the bin that each bin tries at its t-th attempt."""
-    return np.argsort(scramble(scramble(np.arange(BINS * BINS, dtype=np.uint64))).reshape(BINS, BINS), axis=0)
+def agreement(similarity: float, deviations: float = 0) -> int:
+    """Give the number of values in which the sketches of two such texts agree, less some standard deviations."""
+    chance = similarity + (1 - similarity) / 16
+    return int(BINS * chance - deviations * (BINS * chance * (1 - chance)) ** 0.5)

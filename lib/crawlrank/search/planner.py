@@ -59,7 +59,7 @@ class Planner:
                 dropped = frozenset() if stops.issuperset(word.text for word in option.words) else stops
                 for at, word in enumerate(option.words):
                     own, given = word.weights()
-                    scored = [((self.word(form),), weight) for form, weight in given]
+                    scored: list[tuple[Group, float]] = [((self.word(form),), weight) for form, weight in given]
                     if word.text not in dropped:
                         sequence.append(Placed(self._group(word.text, option), place + at))
                         scored.insert(0, (sequence[-1].group, own))

@@ -2,6 +2,7 @@
 //!
 //! Everything is plain Rust except `python`, which holds the bindings.
 
+pub mod duplicates;
 #[cfg(feature = "python")]
 mod python;
 pub mod text;

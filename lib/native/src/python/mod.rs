@@ -1,5 +1,6 @@
 //! The module `crawlrank._native`. This folder is the only code that knows PyO3.
 
+mod duplicates;
 mod text;
 mod url;
 
@@ -8,6 +9,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    duplicates::register(module)?;
     text::register(module)?;
     url::register(module)?;
     Ok(())
