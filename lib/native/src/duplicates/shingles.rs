@@ -1,7 +1,5 @@
 //! A text as the set of its runs of five words, each a 64-bit hash.
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::{MULTIPLIER, scramble};
 use crate::text::for_each_word;
 
@@ -15,7 +13,7 @@ pub(super) fn for_each_shingle(text: &str, mut visit: impl FnMut(u64)) {
     // Element i is the hash of the last i + 1 words.
     let mut last = [0u64; SHINGLE_WORDS];
     for_each_word(text, |word| {
-        let hash = xxh3_64(word.text.as_bytes());
+        let hash = word.hash();
         last = std::array::from_fn(
             |i| if i == 0 { hash } else { last[i - 1].wrapping_mul(MULTIPLIER).wrapping_add(hash) },
         );

@@ -62,7 +62,7 @@ fn split_words(py: Python<'_>, texts: Column) -> PyResult<(Column, Column, Colum
     Ok(py.detach(|| {
         let (mut vocabulary, mut ids, mut offsets) = (Vocabulary::default(), Vec::new(), vec![0]);
         for text in &texts {
-            for_each_word(text.unwrap_or_default(), |word| ids.push(vocabulary.id(word.text) as i32));
+            for_each_word(text.unwrap_or_default(), |word| ids.push(vocabulary.id_of(&word) as i32));
             offsets.push(ids.len() as i64);
         }
         let vocabulary = StringArray::from_iter_values(vocabulary.words());

@@ -88,7 +88,7 @@ impl<'t> Compound<'t> {
             let position = self.position + first as u32;
             let mut emit = |text: &str, kind, span: Range<usize>| {
                 if kind == TokenKind::Word || text.len() <= MAX_FORM_BYTES {
-                    visit(Token { text, kind, position, start: span.start, end: span.end });
+                    visit(Token::new(text, kind, position, span.start, span.end));
                 }
             };
             emit(self.word(first), TokenKind::Word, self.parts[first].start..self.parts[first].end);

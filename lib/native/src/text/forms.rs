@@ -33,8 +33,8 @@ fn visit_characters(pair: Token<'_>, is_first: bool, visit: &mut impl FnMut(Toke
     if let Some((middle, _)) = pair.text.char_indices().nth(1) {
         let (first, second) = pair.text.split_at(middle);
         if is_first {
-            visit(Token { text: first, kind: TokenKind::Character, ..pair });
+            visit(Token::new(first, TokenKind::Character, pair.position, pair.start, pair.end));
         }
-        visit(Token { text: second, kind: TokenKind::Character, ..pair });
+        visit(Token::new(second, TokenKind::Character, pair.position, pair.start, pair.end));
     }
 }

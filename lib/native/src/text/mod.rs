@@ -4,12 +4,16 @@
 //! A single letter keeps an ending as in C++ or C#. Scripts that are written without spaces give overlapping pairs of
 //! characters instead.
 
+mod ascii;
 mod characters;
 mod compounds;
 mod dictionary;
 mod forms;
+mod head;
 mod vocabulary;
 mod words;
+
+use head::{hash_of, head_of};
 
 pub use characters::is_unspaced;
 pub use dictionary::dictionary_words;
@@ -25,12 +29,26 @@ pub const MAX_WORD_CHARS: usize = 255;
 pub struct Token<'a> {
     /// Normalised, but not stemmed. Never empty.
     pub text: &'a str,
+    /// The first 16 bytes of `text`, filled up with zeros. It tells short tokens apart without a look at their length.
+    pub head: u128,
     pub kind: TokenKind,
     /// How many words of the text come before it.
     pub position: u32,
     /// The bytes `start..end` of the text are what it was read from. Both are character boundaries.
     pub start: usize,
     pub end: usize,
+}
+
+impl<'a> Token<'a> {
+    /// Hash the text, the same on every machine.
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        hash_of(self.head, self.text.as_bytes())
+    }
+
+    fn new(text: &'a str, kind: TokenKind, position: u32, start: usize, end: usize) -> Self {
+        Self { text, head: head_of(text.as_bytes(), text.len()), kind, position, start, end }
+    }
 }
 
 /// Only a `Word` takes up a position and adds to a text's length.

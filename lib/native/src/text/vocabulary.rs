@@ -1,7 +1,9 @@
 //! Words as numbers.
 
 use hashbrown::HashTable;
-use xxhash_rust::xxh3::xxh3_64;
+
+use super::Token;
+use super::head::{HEAD_BYTES, hash_of, head_of};
 
 /// Numbers the distinct words in the order in which they are first seen.
 #[derive(Default)]
@@ -13,21 +15,21 @@ pub struct Vocabulary {
 }
 
 struct Entry {
+    head: [u8; HEAD_BYTES],
     id: u32,
-    start: u32,
-    end: u32,
 }
 
 impl Vocabulary {
     /// Give a word's number, which is `len()` if the word is new.
     #[inline]
     pub fn id(&mut self, word: &str) -> u32 {
-        let hash = xxh3_64(word.as_bytes());
-        let letters = self.letters.as_bytes();
-        match self.table.find(hash, |entry| &letters[entry.start as usize..entry.end as usize] == word.as_bytes()) {
-            Some(entry) => entry.id,
-            None => self.add(word, hash),
-        }
+        self.find_or_add(word, head_of(word.as_bytes(), word.len()))
+    }
+
+    /// Do as `id` does for a token's text, but faster.
+    #[inline]
+    pub fn id_of(&mut self, token: &Token<'_>) -> u32 {
+        self.find_or_add(token.text, token.head)
     }
 
     pub fn len(&self) -> usize {
@@ -48,15 +50,25 @@ impl Vocabulary {
         (0..self.len() as u32).map(|id| self.word(id))
     }
 
+    #[inline(always)]
+    fn find_or_add(&mut self, word: &str, head: u128) -> u32 {
+        let (hash, head) = (hash_of(head, word.as_bytes()), head.to_le_bytes());
+        let is_it = |entry: &Entry| entry.head == head && (word.len() < HEAD_BYTES || self.word(entry.id) == word);
+        match self.table.find(hash, is_it) {
+            Some(entry) => entry.id,
+            None => self.add(word, head, hash),
+        }
+    }
+
     #[cold]
-    fn add(&mut self, word: &str, hash: u64) -> u32 {
-        let (id, start) = (self.len() as u32, self.letters.len() as u32);
+    fn add(&mut self, word: &str, head: [u8; HEAD_BYTES], hash: u64) -> u32 {
+        let id = self.len() as u32;
         self.letters.push_str(word);
-        let end = u32::try_from(self.letters.len()).expect("the distinct words take less than 4 GB");
-        self.ends.push(end);
-        let letters = self.letters.as_bytes();
-        let rehash = |entry: &Entry| xxh3_64(&letters[entry.start as usize..entry.end as usize]);
-        self.table.insert_unique(hash, Entry { id, start, end }, rehash);
+        self.ends.push(u32::try_from(self.letters.len()).expect("the distinct words take less than 4 GB"));
+        let mut table = std::mem::take(&mut self.table);
+        let rehash = |entry: &Entry| hash_of(u128::from_le_bytes(entry.head), self.word(entry.id).as_bytes());
+        table.insert_unique(hash, Entry { head, id }, rehash);
+        self.table = table;
         id
     }
 }

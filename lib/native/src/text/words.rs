@@ -1,24 +1,8 @@
 //! Splitting a text into words.
 
+use super::ascii::Runs;
 use super::characters::{Class, is_normal, normalise, properties};
-use super::{MAX_WORD_CHARS, Token, TokenKind, WordCount};
-
-const LOWER_OR_DIGIT: u8 = 1;
-const UPPER: u8 = 2;
-const BEYOND_ASCII: u8 = 4;
-const BYTE_CLASSES: [u8; 256] = {
-    let mut classes = [BEYOND_ASCII; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        classes[byte as usize] = match byte {
-            b'a'..=b'z' | b'0'..=b'9' => LOWER_OR_DIGIT,
-            b'A'..=b'Z' => UPPER,
-            _ => 0,
-        };
-        byte += 1u8;
-    }
-    classes
-};
+use super::{MAX_WORD_CHARS, Token, TokenKind, WordCount, head_of};
 
 /// Count the words of a text.
 pub fn count_words(text: &str) -> WordCount {
@@ -54,67 +38,57 @@ struct Splitter<'t, F> {
 
 impl<F: FnMut(Token<'_>)> Splitter<'_, F> {
     /// Read plain ASCII words here, and leave all others to `read_run`.
+    #[inline]
     fn split(&mut self) {
-        let (text, bytes) = (self.text, self.text.as_bytes());
-        let mut at = 0;
-        while at < bytes.len() {
-            if BYTE_CLASSES[bytes[at] as usize] == 0 {
-                at += 1;
-                continue;
+        let padded = Runs::prepare(self.text);
+        for (start, end, is_ascii) in Runs::new(padded.as_bytes()) {
+            let has_ending = matches!(padded.as_bytes()[end], b'+' | b'#') && end - start == 1;
+            if is_ascii && !has_ending && end - start <= MAX_WORD_CHARS {
+                let (text, head) = (&padded[start..end], head_of(&padded.as_bytes()[start..], end - start));
+                (self.visit)(Token { text, head, kind: TokenKind::Word, position: self.count.words, start, end });
+                self.count.words += 1;
+            } else {
+                self.read_run(start, end);
             }
-            let (start, mut seen, mut next) = (at, 0, 0);
-            while at < bytes.len() {
-                next = BYTE_CLASSES[bytes[at] as usize];
-                if next & (LOWER_OR_DIGIT | UPPER) == 0 {
-                    break;
-                }
-                seen |= next;
-                at += 1;
-            }
-            let has_ending = at - start == 1 && matches!(bytes.get(at), Some(b'+' | b'#'));
-            if next == BEYOND_ASCII || has_ending || at - start > MAX_WORD_CHARS {
-                at = self.read_run(start);
-                continue;
-            }
-            let mut word = &text[start..at];
-            if seen & UPPER != 0 {
-                self.word.clear();
-                self.word.push_str(word);
-                self.word.make_ascii_lowercase();
-                word = &self.word;
-            }
-            (self.visit)(Token { text: word, kind: TokenKind::Word, position: self.count.words, start, end: at });
-            self.count.words += 1;
         }
     }
 
-    /// Read up to and including the next separator, and give the place after it.
+    /// Read the bytes `from..to`, which have ASCII separators or the text's ends on both sides.
     ///
     /// Separators are found in the text as written, so that ™ ends a word before NFKC turns it into letters.
     /// Each character is normalised together with those that combine with it, which keeps the words' places exact.
     #[inline(never)]
-    fn read_run(&mut self, from: usize) -> usize {
+    fn read_run(&mut self, from: usize, to: usize) {
         let text = self.text;
-        let mut characters = text[from..].char_indices().map(|(at, c)| (from + at, c, properties(c))).peekable();
-        while let Some((start, first, found)) = characters.next() {
-            let first_end = start + first.len_utf8();
-            if found.class == Class::Separator {
-                let ending = self.add_ending(start);
+        // A character and what combines with it are held until the next one shows where they end.
+        let (mut start, mut held, mut alone) = (from, properties(' '), true);
+        for (at, character) in text[from..to].char_indices().chain([(to - from, ' ')]) {
+            let (at, found) = (from + at, properties(character));
+            if found.combines && held.class != Class::Separator {
+                alone = false;
+                continue;
+            }
+            match held.normal {
+                _ if held.class == Class::Separator => {}
+                Some(normal) if alone => self.add(normal, held.class, start, at),
+                _ => self.add_normalised(start, at),
+            }
+            if found.class == Class::Separator && !matches!(self.open, Open::Nothing) {
+                self.add_ending(at);
                 self.close();
-                return ending.unwrap_or(first_end);
             }
-            let mut end = first_end;
-            while let Some((at, next, _)) = characters.next_if(|(_, _, next)| next.combines) {
-                end = at + next.len_utf8();
-            }
-            match found.normal {
-                Some(normal) if end == first_end => self.add(normal, found.class, start, end),
-                _ if is_normal(&text[start..end]) => self.add_all(&text[start..end], start, end),
-                _ => self.add_all(&normalise(&text[start..end]), start, end),
-            }
+            (start, held, alone) = (at, found, true);
         }
-        self.close();
-        text.len()
+    }
+
+    #[inline(never)]
+    fn add_normalised(&mut self, start: usize, end: usize) {
+        let written = &self.text[start..end];
+        if is_normal(written) {
+            self.add_all(written, start, end);
+        } else {
+            self.add_all(&normalise(written), start, end);
+        }
     }
 
     fn add_all(&mut self, normal: &str, start: usize, end: usize) {
@@ -122,6 +96,7 @@ impl<F: FnMut(Token<'_>)> Splitter<'_, F> {
     }
 
     /// Take a normalised character that comes from the bytes `start..end`.
+    #[inline(always)]
     fn add(&mut self, character: char, class: Class, start: usize, end: usize) {
         match (class, self.open) {
             (Class::Letter | Class::Mark, Open::Letters { count }) => {
@@ -149,19 +124,19 @@ impl<F: FnMut(Token<'_>)> Splitter<'_, F> {
         }
     }
 
-    /// If the word in hand is one letter, and `++` or `#` follows at `at`, add that and give the place after it.
-    fn add_ending(&mut self, at: usize) -> Option<usize> {
+    /// If the word in hand is one letter, and `++` or `#` follows at `at`, add that.
+    fn add_ending(&mut self, at: usize) {
         if !matches!((self.open, self.word.as_bytes()), (Open::Letters { .. }, [b'a'..=b'z'])) {
-            return None;
+            return;
         }
         let after = &self.text[at..];
         let pluses = after.strip_prefix(['+', '＋']).and_then(|rest| rest.strip_prefix(['+', '＋']));
         let sharp =
             after.strip_prefix(['#', '＃']).filter(|rest| !rest.starts_with(|c| properties(c).class == Class::Letter));
-        let (ending, rest) = pluses.map(|rest| ("++", rest)).or(sharp.map(|rest| ("#", rest)))?;
-        self.word.push_str(ending);
-        self.end = self.text.len() - rest.len();
-        Some(self.end)
+        if let Some((ending, rest)) = pluses.map(|rest| ("++", rest)).or(sharp.map(|rest| ("#", rest))) {
+            self.word.push_str(ending);
+            self.end = self.text.len() - rest.len();
+        }
     }
 
     fn begin(&mut self, character: char, open: Open, start: usize, end: usize) {
@@ -180,7 +155,7 @@ impl<F: FnMut(Token<'_>)> Splitter<'_, F> {
 
     fn emit(&mut self) {
         let (position, start, end) = (self.count.words, self.start, self.end);
-        (self.visit)(Token { text: &self.word, kind: TokenKind::Word, position, start, end });
+        (self.visit)(Token::new(&self.word, TokenKind::Word, position, start, end));
         self.count.words += 1;
     }
 }
