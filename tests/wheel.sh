@@ -8,7 +8,11 @@ server=
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$scratch"' EXIT
 cd "$scratch"
 unset PYTHONPATH
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/lib/native/target}
+# A copy, since cargo would take a build of other sources for the checkout's own.
+compiled=${CARGO_TARGET_DIR:-$checkout/lib/native/target}/release
+export CARGO_TARGET_DIR=$scratch/target
+mkdir target
+[[ ! -d $compiled ]] || cp -Rp "$compiled" target
 
 "${PYTHON:-python3}" -m venv venv
 . venv/bin/activate
@@ -42,6 +46,7 @@ pip install maturin
 (cd "$checkout" && maturin sdist --out "$scratch" 2>/dev/null)
 for source in crawlrank-*.tar.gz "git+file://$checkout"; do
   pip uninstall --yes crawlrank
+  cargo clean --quiet --release --package crawlrank-native --manifest-path "$checkout/lib/native/Cargo.toml"
   pip install --no-deps --no-cache-dir "$source"
   crawlrank search varroa --corpus demo-corpus >found.txt
   grep -q 'hive-handbook.example' found.txt

@@ -100,11 +100,14 @@ def test_refused_migration_changes_no_file(stored, build_corpus):
 
 
 def test_kill_at_any_step_loses_no_capture_and_the_next_run_completes(stored, build_corpus):
-    before, states = Corpus.open(str(stored)).read(PARSED, ["url", "text"]).to_pylist(), []
+    def captures(corpus):
+        return sorted(map(str, corpus.read(PARSED, ["url", "text"]).to_pylist()))
+
+    before, states = captures(Corpus.open(str(stored))), []
     with after_each_change(stored, lambda: states.append(shutil.copytree(stored, f"{stored}-{len(states)}"))):
         build_corpus([], at=stored, add=True, stages=["ingest"])
     opened = list(map(Corpus.open, states))
-    assert all(corpus.read(PARSED, ["url", "text"]).to_pylist() == before for corpus in opened)
+    assert all(captures(corpus) == before for corpus in opened)
     published = [corpus.manifest.format_version for corpus in opened].index(2)
     for state in (states[published // 2], states[published - 1], states[published + 1]):
         assert texts(build_corpus([], at=state, add=True, stages=["ingest"])) == MIGRATED

@@ -3,12 +3,17 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
 from crawlrank.cli import main
+from crawlrank.web.app import THREADS
 from tests.search import corpora
+from tests.web.services import api, serving
 
 
 def test_the_command_serves_without_spark_and_stops_quietly(tmp_path):
@@ -45,3 +50,27 @@ def test_what_the_user_must_mend_is_one_sentence_and_exit_2(tmp_path, capsys, fl
     [line] = capsys.readouterr().err.splitlines()
     assert stopped.value.code == 2
     assert named in line
+
+
+def test_queued_requests_whose_clients_have_gone_are_never_worked_on(tmp_path, monkeypatch):
+    corpora.build_corpus(tmp_path, ["oak"])
+    with serving(tmp_path) as client, ThreadPoolExecutor(THREADS) as pool:
+        search, asked, free = client.backend.search, [], threading.Event()
+
+        def held(request):
+            asked.append(request.query)
+            assert free.wait(60)
+            return search(request)
+
+        monkeypatch.setattr(client.backend, "search", held)
+        waiting = [pool.submit(api, client, "search", q="oak") for _ in range(THREADS)]
+        while len(asked) < THREADS:
+            time.sleep(0.01)
+        for _ in range(3):
+            with pytest.raises(httpx.ReadTimeout):
+                client.get("/api/search?q=gone", timeout=httpx.Timeout(60, read=0.2))
+        assert client.get("/healthz").status_code == 200
+        free.set()
+        assert [each.result()["total"] for each in waiting] == [1] * THREADS
+        assert api(client, "search", q="last")["total"] == 0
+    assert asked == [*["oak"] * THREADS, "last"]

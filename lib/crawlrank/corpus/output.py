@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from crawlrank.corpus.encodings import SORTED_BY, options_of
 from crawlrank.corpus.folder import Folder
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.table import Table
@@ -26,7 +27,8 @@ class Output:
         faster, and is read back as plain values. `options` go to `pyarrow.parquet.write_table`.
         """
         data = pa.table({column.name: _conform(rows[column.name], column.type) for column in table.columns})
-        options = {"compression": "zstd", "store_schema": False, "row_group_size": 1 << 17} | options
+        data = data.sort_by(SORTED_BY[table.name]) if table.name in SORTED_BY else data
+        options = options_of(table.name) | options
         return self._create(
             table.name, f"part-{number:05}", ".parquet", len(data), lambda file: pq.write_table(data, file, **options)
         )

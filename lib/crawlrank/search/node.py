@@ -21,7 +21,7 @@ from crawlrank.search.matching import matching_pages
 from crawlrank.search.models.bm25f import Bm25f
 from crawlrank.search.models.htdig import Htdig
 from crawlrank.search.models.pivoted import Pivoted
-from crawlrank.search.page_view import view_page
+from crawlrank.search.page_view import PageViews
 from crawlrank.search.plan import Plan
 from crawlrank.search.planner import Planner
 from crawlrank.search.postings import Postings, Reader
@@ -45,6 +45,7 @@ class Node:
         self.collection = collection = Collection(shards)
         self.corpus, self.settings = corpus, settings
         self._signals = Signals(corpus, collection)
+        self._views = PageViews(corpus, self._signals)
         self._folding = Folding(self._signals.canonical_ids)
         self.speller = Speller(shards)
         self._recent = Recent[Postings](postings_kept(len(collection)))
@@ -106,7 +107,7 @@ class Node:
         return [by_shard[shard.number] for shard in self.collection.shards]
 
     def page(self, page_id: int) -> PageView | None:
-        return view_page(self.corpus, self._signals, page_id)
+        return self._views.view(page_id)
 
     def _leaders(self, task: Task, scoring: Scoring, matching: Ints) -> tuple[Ints, Floats]:
         if task.leaders is not None:

@@ -1,19 +1,19 @@
 """All that a corpus knows of one page."""
 
-from collections.abc import Sequence
+import threading
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
+from crawlrank.arrays import Ints
+from crawlrank.corpus.link_index import LinkIndex
 from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.row_index import RowIndex
 from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.graph import PAGE_RANKS
-from crawlrank.corpus.tables.ingest import LINKS, PAGES
-from crawlrank.corpus.tables.table import Table
+from crawlrank.corpus.tables.ingest import PAGES
 from crawlrank.search.hits import page_ref
-from crawlrank.search.results import Link, PageRef, PageView, Ranks
+from crawlrank.search.results import PageRef, PageView
 from crawlrank.search.signals import Signals
 
 MAX_LISTED = 200
@@ -22,79 +22,85 @@ _TWO_BUILDS = (
     "The corpus is being rebuilt: the title and text are from the former build, and all else from the new one."
 )
 _FROM_PAGES = ("host", "lang", "mime", "captured_at", "first_captured_at", "word_count", "file", "record_offset")
+_FROM_RANKS = ("authority", "hub", "pagerank", "bow_tie")
 
 
-def view_page(corpus: Corpus, signals: Signals, page_id: int) -> PageView | None:
-    collection = signals.collection
-    if not -(1 << 63) <= page_id < 1 << 63:
-        return None
-    [page], [here] = collection.locate(np.array([page_id]))
-    rows = _rows(corpus, PAGES, _FROM_PAGES, "page_id", page_id).to_pylist() if here else []
-    if not rows:
-        return None
-    shard, ordinal = collection.home(page)
-    links_in, links_out = _links(corpus, page_id, "target", "source"), _links(corpus, page_id, "source", "target")
-    canonical_id = signals.canonical_ids.item(page)
-    duplicates, duplicates_total = _duplicates(corpus, signals, page_id, canonical_id)
-    return PageView(
-        **dict(page_ref(collection, page)),
-        **rows[0],
-        text=shard.text(ordinal),
-        links_in=_listed(links_in),
-        links_in_total=len(links_in),
-        links_out=_listed(links_out),
-        links_out_total=len(links_out),
-        ranks=_ranks(corpus, page_id),
-        duplicates=duplicates,
-        duplicates_total=duplicates_total,
-        canonical_id=canonical_id if duplicates or canonical_id != page_id else None,
-        warnings=() if corpus.has("terms") else (_TWO_BUILDS,),
-    )
+class _Lookups:
+    def __init__(self, corpus: Corpus) -> None:
+        self.pages, self.links = RowIndex(corpus, PAGES), LinkIndex(corpus)
+        self.ranks = RowIndex(corpus, PAGE_RANKS) if corpus.has("graph") else None
+        grouped = DUPLICATES.schema.empty_table()
+        if corpus.has("duplicates"):
+            grouped = corpus.read(DUPLICATES, ["canonical_id", "page_id"])
+        grouped = grouped.sort_by([("canonical_id", "ascending"), ("page_id", "ascending")])
+        self._canonical_ids, self._members = grouped["canonical_id"].to_numpy(), grouped["page_id"].to_numpy()
+
+    def group_of(self, canonical_id: int) -> Ints:
+        start, stop = (np.searchsorted(self._canonical_ids, canonical_id, side) for side in ("left", "right"))
+        members: Ints = self._members[start:stop]
+        return members
 
 
-def _duplicates(corpus: Corpus, signals: Signals, page_id: int, canonical_id: int) -> tuple[tuple[PageRef, ...], int]:
-    """Name and count the other pages of a group. Those in shards that this process lacks are read from `pages`."""
-    if not corpus.has("duplicates"):
-        return (), 0
-    group = _rows(corpus, DUPLICATES, ["page_id"], "canonical_id", canonical_id)["page_id"].to_pylist()
-    others = sorted(set(group) - {page_id}, key=lambda other: (other != canonical_id, other))
-    ids = np.array(others[:MAX_LISTED], dtype=np.int64)
-    pages, here = signals.collection.locate(ids)
-    named = [page_ref(signals.collection, page) for page in pages[here].tolist()]
-    if not here.all():
-        rows = corpus.read(PAGES, list(PageRef.model_fields), pc.field("page_id").isin(ids[~here])).to_pylist()
+class PageViews:
+    """Opens its lookups at the first view, so that a process which only searches never pays for them."""
+
+    def __init__(self, corpus: Corpus, signals: Signals) -> None:
+        self._corpus, self._signals, self._collection = corpus, signals, signals.collection
+        self._opened: _Lookups | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def _lookups(self) -> _Lookups:
+        with self._opening:
+            self._opened = self._opened or _Lookups(self._corpus)
+            return self._opened
+
+    def view(self, page_id: int) -> PageView | None:
+        if not -(1 << 63) <= page_id < 1 << 63:
+            return None
+        ids = np.array([page_id])
+        [page], [here] = self._collection.locate(ids)
+        rows = self._lookups.pages.rows(ids, _FROM_PAGES) if here else []
+        if not rows:
+            return None
+        lookups, (shard, ordinal) = self._lookups, self._collection.home(page)
+        links_in, links_out = lookups.links.links_in(page_id, MAX_LISTED), lookups.links.links_out(page_id, MAX_LISTED)
+        ranks = lookups.ranks.rows(ids, _FROM_RANKS) if lookups.ranks else []
+        canonical_id = self._signals.canonical_ids.item(page)
+        duplicates, duplicates_total = self._duplicates(page_id, canonical_id)
+        return PageView.model_validate(
+            dict(page_ref(self._collection, page))
+            | rows[0]
+            | {
+                "text": shard.text(ordinal),
+                "links_in": self._with_urls(links_in.first),
+                "links_in_total": links_in.total,
+                "links_out": tuple(links_out.first),
+                "links_out_total": links_out.total,
+                "ranks": ranks[0] if ranks else None,
+                "duplicates": duplicates,
+                "duplicates_total": duplicates_total,
+                "canonical_id": canonical_id if duplicates or canonical_id != page_id else None,
+                "warnings": () if self._corpus.has("terms") else (_TWO_BUILDS,),
+            }
+        )
+
+    def _with_urls(self, links: list[dict[str, Any]]) -> tuple[dict[str, Any], ...]:
+        """Name the sources of links. Those in shards that this process lacks are read from `pages`."""
+        ids = np.array([link["page_id"] for link in links], np.int64)
+        pages, here = self._collection.locate(ids)
+        urls = dict(zip(ids[here].tolist(), self._collection.urls(pages[here]), strict=True))
+        urls |= {row["page_id"]: row["url"] for row in self._lookups.pages.rows(ids[~here], ("page_id", "url"))}
+        named = (link | {"url": urls[link["page_id"]]} for link in links)
+        return tuple(sorted(named, key=lambda link: (link["navigation"], link["url"]))[:MAX_LISTED])
+
+    def _duplicates(self, page_id: int, canonical_id: int) -> tuple[tuple[PageRef, ...], int]:
+        """Name and count the other pages of a group."""
+        group = self._lookups.group_of(canonical_id)
+        others = group[group != page_id]
+        ids = np.concatenate([others[others == canonical_id], others[others != canonical_id]])[:MAX_LISTED]
+        pages, here = self._collection.locate(ids)
+        named = [page_ref(self._collection, page) for page in pages[here].tolist()]
+        rows = self._lookups.pages.rows(ids[~here], tuple(PageRef.model_fields))
         named += [PageRef.model_validate(row | {"title": row["title"] or ""}) for row in rows]
-    return tuple(sorted(named, key=lambda page: (page.page_id != canonical_id, page.url))), len(others)
-
-
-def _rows(corpus: Corpus, table: Table, columns: Sequence[str], key: str, page_id: int) -> pa.Table:
-    """Read the rows whose key is `page_id`. Other columns are read only where it is found, and stay encoded."""
-    found = [table.schema.empty_table().select(columns)]
-    for part in corpus.parts(table):
-        with part.open() as opened:
-            file = pq.ParquetFile(opened, read_dictionary=columns)
-            for group in range(file.num_row_groups):
-                rows = np.flatnonzero(file.read_row_group(group, [key], use_threads=False)[key].to_numpy() == page_id)
-                if len(rows):
-                    found.append(
-                        file.read_row_group(group, columns, use_threads=False).take(rows).cast(found[0].schema)
-                    )
-    return pa.concat_tables(found)
-
-
-def _links(corpus: Corpus, page_id: int, own: str, other: str) -> pa.Table:
-    columns = [f"{other}_id", f"{other}_url", "anchor", "captured", "nofollow", "navigation"]
-    links = _rows(corpus, LINKS, columns, f"{own}_id", page_id)
-    return links.rename_columns(["page_id", "url", *columns[2:]])
-
-
-def _listed(links: pa.Table) -> tuple[Link, ...]:
-    first = links.sort_by([("navigation", "ascending"), ("url", "ascending")])[:MAX_LISTED].to_pylist()
-    return tuple(Link.model_validate(link | {"anchor": link["anchor"] or ""}) for link in first)
-
-
-def _ranks(corpus: Corpus, page_id: int) -> Ranks | None:
-    if not corpus.has("graph"):
-        return None
-    rows = _rows(corpus, PAGE_RANKS, list(Ranks.model_fields), "page_id", page_id).to_pylist()
-    return Ranks(**rows[0]) if rows else None
+        return tuple(sorted(named, key=lambda page: (page.page_id != canonical_id, page.url))), len(others)

@@ -50,7 +50,7 @@ def search(backend: AtOnce, request: Request, asked: Annotated[SearchParameters,
 
 
 @router.get("/api/pages/{page_id}")
-def page(backend: InTurn, page_id: int) -> Page:
+def page(backend: AtOnce, page_id: int) -> Page:
     """Give a page's text, links, ranks and place in the archives."""
     return page_of(backend, page_id)
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from http import HTTPStatus
 from importlib.metadata import version
 
-from anyio import to_thread
+from anyio import create_task_group, to_thread
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
@@ -55,7 +55,7 @@ def create_app(backend: Backend, settings: ServeSettings) -> ASGIApp:
     app.include_router(pages.router)
     for kind in (RequestValidationError, HTTPException, CrawlrankError, UnavailableError):
         app.add_exception_handler(kind, _refuse)
-    return _guarded(app)
+    return _guarded(_while_client_waits(app))
 
 
 @asynccontextmanager
@@ -78,6 +78,27 @@ async def _refuse(request: Request, error: Exception) -> Response:
     response.status_code = status
     response.headers.update({405: {"Allow": "GET, HEAD"}, 503: {"Retry-After": "1"}}.get(status, {}))
     return response
+
+
+def _while_client_waits(app: ASGIApp) -> ASGIApp:
+    """Take a request out of the queue when its client has gone. No route reads a body."""
+
+    async def attended(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await app(scope, receive, send)
+            return
+
+        async def give_up_with_client() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+            tasks.cancel_scope.cancel()
+
+        async with create_task_group() as tasks:
+            tasks.start_soon(give_up_with_client)
+            await app(scope, receive, send)
+            tasks.cancel_scope.cancel()
+
+    return attended
 
 
 def _guarded(app: ASGIApp) -> ASGIApp:

@@ -33,7 +33,7 @@ def search(backend: AtOnce, request: Request, form: Annotated[SearchForm, Query(
 
 
 @router.get("/pages/{page_id}")
-def page(backend: InTurn, request: Request, page_id: int) -> Response:
+def page(backend: AtOnce, request: Request, page_id: int) -> Response:
     return render(request, "page.html", page=page_of(backend, page_id))
 
 

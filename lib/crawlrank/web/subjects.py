@@ -6,9 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawlrank.arrays import Ints, find
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.communities import (
     COMMUNITIES,
@@ -45,8 +47,9 @@ class Subjects:
         return tuple(CommunityRef(**row) for row in rows)
 
     def community_of(self, page_id: int) -> CommunityRef | None:
-        rows = self._corpus.read(COMMUNITY_PAGES, ["community"], pc.field("page_id") == page_id)
-        return next(iter(self.named(rows["community"].to_pylist())), None)
+        ids, communities = self._members
+        rows, found = find(np.array([page_id]), ids)
+        return next(iter(self.named(communities[rows[found]].tolist())), None)
 
     def community(self, number: int, limit: int) -> CommunityView | None:
         if not (row := self._row(number)):
@@ -100,6 +103,11 @@ class Subjects:
     @cached_property
     def _communities(self) -> pa.Table:
         return self._corpus.read(COMMUNITIES).sort_by("community")
+
+    @cached_property
+    def _members(self) -> tuple[Ints, Ints]:
+        members = self._corpus.read(COMMUNITY_PAGES, ["page_id", "community"]).sort_by("page_id")
+        return members["page_id"].to_numpy(), members["community"].to_numpy()
 
     @cached_property
     def _rows(self) -> dict[int, int]:

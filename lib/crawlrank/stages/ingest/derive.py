@@ -8,6 +8,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawlrank.corpus.link_index import write_link_index
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.ingest import CAPTURES, LINKS, PAGES, PROBLEMS
@@ -18,8 +19,6 @@ from crawlrank.stages.ingest.captures import choose_pages, send_captures, total_
 from crawlrank.stages.ingest.choice import Choice
 from crawlrank.stages.ingest.links import link_columns
 from crawlrank.stages.ingest.texts import fetch_texts, page_columns
-
-_FEW_VALUES = ["host", "domain", "mime", "lang", "file"]
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,9 @@ def _write(output: Output, choice: Choice, inbox: Inbox) -> Written:
     parts = [
         output.write(CAPTURES, captures, inbox.partition),
         output.write(PROBLEMS, problems, inbox.partition),
-        output.write(PAGES, pages, inbox.partition, row_group_size=2048, use_dictionary=_FEW_VALUES),
-        output.write(LINKS, columns, inbox.partition, row_group_size=1 << 20, dictionary_pagesize_limit=1 << 26),
+        output.write(PAGES, pages, inbox.partition),
+        written := output.write(LINKS, columns, inbox.partition),
+        write_link_index(output, written),
     ]
     totals = Counter(
         captures=len(captures),

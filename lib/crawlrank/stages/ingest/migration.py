@@ -43,12 +43,8 @@ def _with_new_ids(output: Output, part: Part) -> Part:
         return part
     link_ids = pa.ListArray.from_arrays(links.offsets, targets, mask=links.is_null())
     rows = part.read()
-    return output.write(
-        PARSED,
-        {name: rows[name] for name in rows.column_names} | {"page_id": page_ids, "link_id": link_ids},
-        use_dictionary=False,
-        write_statistics=False,
-    )
+    columns = dict(zip(rows.column_names, rows.columns, strict=True))
+    return output.write(PARSED, columns | {"page_id": page_ids, "link_id": link_ids})
 
 
 def _ids_of(urls: pa.ChunkedArray, stored: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,0 +1,23 @@
+"""How each table's Parquet files are written, as options of `pyarrow.parquet.write_table`."""
+
+from typing import Any
+
+_USUAL: dict[str, Any] = {"compression": "zstd", "store_schema": False, "row_group_size": 1 << 17}
+
+# Level 3 makes text a sixth smaller than level 1 does, in twice the time. Level 6 gains half as much in twice again.
+_TEXT: dict[str, Any] = {"compression_level": 3, "data_page_size": 8 << 20}
+
+# A page view reads one row group of `pages` and one of `page_ranks`.
+_BY_TABLE: dict[str, dict[str, Any]] = {
+    "_parsed": _TEXT | {"use_dictionary": False, "write_statistics": False},
+    "pages": _TEXT | {"row_group_size": 2048, "use_dictionary": ["host", "domain", "mime", "lang", "file"]},
+    "links": {"row_group_size": 1 << 20, "dictionary_pagesize_limit": 1 << 26},
+    "page_ranks": {"row_group_size": 8192, "use_dictionary": ["bow_tie"]},
+}
+
+SORTED_BY = {"_parsed": "url"}
+"""Pages of one site share much of their text and links, so they compress better side by side."""
+
+
+def options_of(table: str) -> dict[str, Any]:
+    return _USUAL | _BY_TABLE.get(table, {})
