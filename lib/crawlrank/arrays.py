@@ -21,6 +21,13 @@ def run_starts(*keys: NDArray[Any]) -> Ints:
     return np.flatnonzero(changed)
 
 
+def places_in_runs(ordered: Ints) -> Ints:
+    """Number the equal values of a sorted array from 0."""
+    starts = run_starts(ordered)
+    places: Ints = np.arange(len(ordered)) - np.repeat(starts, np.diff(starts, append=len(ordered)))
+    return places
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Join `arange(start, start + length)` for every pair."""
     lengths = lengths.astype(np.int64, copy=False)

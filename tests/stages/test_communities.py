@@ -11,6 +11,8 @@ from crawlrank.corpus.tables.ingest import LINKS
 from crawlrank.evaluation.measures import measure
 from crawlrank.evaluation.trec import read_judgments
 from crawlrank.search.topics import TopicFinder
+from crawlrank.stages.communities import coarse
+from crawlrank.stages.ingest import build as ingest
 from tests.topics.crawls import SUBJECTS, subject_of, text_on
 from tests.warcs import write_warc
 
@@ -55,7 +57,15 @@ def coarsened(build):
     return build("communities.max_nodes=60")
 
 
-@pytest.fixture(params=["in_memory", "coarsened"])
+@pytest.fixture(scope="module")
+def too_large_to_rank(build):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(coarse, "MAX_RANKED_LINKS", 400)
+        patch.setattr(ingest, "_partitions", lambda weight: 2)
+        return build("communities.max_nodes=60")
+
+
+@pytest.fixture(params=["in_memory", "coarsened", "too_large_to_rank"])
 def corpus(request):
     return request.getfixturevalue(request.param)
 
@@ -101,6 +111,19 @@ def test_link_counts_equal_a_recount(corpus):
             FROM community_pages JOIN ties ON page_id IN (source_id, target_id) GROUP BY community, page_id
         ) SELECT community, sum(inside), sum(outside), avg(mostly::INT) FROM sides GROUP BY ALL ORDER BY ALL""",
     )
+
+
+def test_main_hosts_equal_a_recount(corpus):
+    recount = """SELECT community, list({'host': host, 'pages': pages} ORDER BY pages DESC, host)[:5]
+        FROM (SELECT community, split_part(url, '/', 3) AS host, count(*) AS pages FROM community_pages GROUP BY ALL)
+        GROUP BY ALL ORDER BY ALL"""
+    assert sql(corpus, "SELECT community, hosts FROM communities") == sql(corpus, recount)
+
+
+def test_only_part_of_a_very_large_community_is_ranked(coarsened, too_large_to_rank):
+    ranked = "SELECT count_if(authority + hub > 0) FROM community_pages GROUP BY community"
+    assert sql(coarsened, ranked) == [(EACH,)] * 5
+    assert all(EACH / 4 < count < EACH * 3 / 4 for (count,) in sql(too_large_to_rank, ranked))
 
 
 def test_topic_that_matches_nothing_is_reported(corpus):

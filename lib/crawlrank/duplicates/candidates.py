@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank._native import find_candidates
-from crawlrank.arrays import Ints, run_starts
+from crawlrank.arrays import Ints, places_in_runs, run_starts
 from crawlrank.duplicates.minhash import SKETCH, agreement
 
 RANKED = pa.schema(
@@ -75,10 +75,3 @@ def choose_pairs(pairs: pa.Table, pages: pa.Table) -> pa.Table:
     rest = rest[np.lexsort((~agreed[rest], page_ids[rest]))]
     rows = np.append(early, rest[places_in_runs(page_ids[rest]) < _CLOSEST])
     return pairs.take(rows[np.lexsort((turns[rows], page_ids[rows]))])
-
-
-def places_in_runs(ordered: Ints) -> Ints:
-    """Number the equal values of a sorted array from 0."""
-    starts = run_starts(ordered)
-    places: Ints = np.arange(len(ordered)) - np.repeat(starts, np.diff(starts, append=len(ordered)))
-    return places

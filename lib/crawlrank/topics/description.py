@@ -1,12 +1,17 @@
-"""What is said of discovered communities, from their pages and from the links that touch them."""
+"""What is said of discovered communities, from their pages and from the links that touch them.
+
+Each partition of the pages gives a `Share`. A community is described from all shares, whose size is bounded.
+"""
 
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawlrank.arrays import Bools, Ints, places_in_runs, run_starts
 from crawlrank.topics.discovery import NO_COMMUNITY
 from crawlrank.topics.links import authorities_and_hubs, link_matrix, rows_among
 
@@ -16,8 +21,30 @@ MEMBERS = pa.schema(
 LINKS = pa.schema(
     {"source_id": pa.int64(), "target_id": pa.int64(), "source_community": pa.int32(), "target_community": pa.int32()}
 )
+RANKED = pa.schema([*MEMBERS, ("relevance", pa.float64())])
+INSIDE = pa.schema({"community": pa.int32(), "source_id": pa.int64(), "target_id": pa.int64()})
+TOTALS = pa.schema(
+    {"community": pa.int32(), **dict.fromkeys(["size", "links_inside", "links_outside", "mostly_inside"], pa.int64())}
+)
+HOSTS = pa.schema({"community": pa.int32(), "host": pa.string(), "pages": pa.int64()})
+BETWEEN = pa.schema({"community": pa.int32(), "target_community": pa.int32(), "links": pa.int64()})
+
 MAX_HOSTS = 5
 MAX_LINKED_COMMUNITIES = 50
+_LINKS_AS_LARGE_AS_A_PAGE = 5
+
+
+class Share(NamedTuple):
+    """What some pages add to the descriptions of their communities."""
+
+    ranked: pa.Table
+    """The pages among which hubs and authorities are sought."""
+    inside: pa.Table
+    """Their links within their communities."""
+    totals: pa.Table
+    between: pa.Table
+    unranked: pa.Table
+    """The other `MEMBERS`, which any task may write."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +56,11 @@ class Description:
     links: pa.Table
 
 
-def describe(members: pa.Table, links: pa.Table) -> Description:
-    """Describe whole communities. `links` holds, once each, all that start or end at one of their pages."""
-    members = members.filter(pc.field("community") != NO_COMMUNITY)
-    members = members.sort_by([("community", "ascending"), ("page_id", "ascending")])
+def share_of(members: pa.Table, links: pa.Table, max_links: float = np.inf) -> Share:
+    """`links` holds, once each, all that start or end at one of these pages.
+
+    Of each community, pages are ranked in the order of their links within it, until they hold `max_links`.
+    """
     numbers = members["community"].to_numpy()
     inside = links["source_community"].to_numpy() == links["target_community"].to_numpy()
     sources, targets = (rows_among(members["page_id"], links[end]) for end in ("source_id", "target_id"))
@@ -41,42 +69,71 @@ def describe(members: pa.Table, links: pa.Table) -> Description:
         for rows in (sources, targets)
         for side in (inside, ~inside)
     )
-    mostly_inside = out_inside + in_inside > out_outside + in_outside
+    within, without = out_inside + in_inside, out_outside + in_outside
     # A page that the whole crawl cites is no authority on this subject in particular.
-    relevance = np.sqrt((out_inside + in_inside + 1) / (out_inside + in_inside + out_outside + in_outside + 1))
-    matrix = link_matrix(members["page_id"], links.select(["source_id", "target_id"]).filter(inside))
-
-    authority, hub = np.zeros(len(members)), np.zeros(len(members))
-    communities = []
-    for number, start, size in zip(*np.unique(numbers, return_index=True, return_counts=True), strict=True):
-        rows = slice(start, start + size)
-        ranked = authorities_and_hubs(matrix[rows, rows], members["domain"][rows], relevance[rows])
-        authority[rows], hub[rows] = ranked.authority, ranked.hub
-        communities.append(
-            {
-                "community": int(number),
-                "size": int(size),
-                "hosts": _main_hosts(members["host"][rows]),
-                "links_inside": int(out_inside[rows].sum()),
-                "links_outside": int(out_outside[rows].sum()),
-                "inside_share": float(mostly_inside[rows].mean()),
-            }
-        )
-    pages = members.append_column("authority", [authority]).append_column("hub", [hub])
-    return Description(pages, communities, _between(links.filter((sources >= 0) & ~inside)))
+    relevance = np.sqrt((within + 1) / (within + without + 1))
+    is_ranked = _best_linked(numbers, within, out_inside + _LINKS_AS_LARGE_AS_A_PAGE, max_links)
+    totals = pa.table([numbers, np.ones(len(members), int), out_inside, out_outside, within > without], TOTALS.names)
+    leaving = links.filter((sources >= 0) & ~inside).filter(pc.field("target_community") != NO_COMMUNITY)
+    between = pa.table([*leaving.columns[2:], np.ones(len(leaving), int)], schema=BETWEEN)
+    from_ranked = links.filter(np.append(is_ranked, False)[sources] & inside)
+    return Share(
+        ranked=members.select(MEMBERS.names).append_column("relevance", [relevance]).filter(is_ranked),
+        inside=from_ranked.select(["source_community", "source_id", "target_id"]).rename_columns(INSIDE.names),
+        totals=_add_up(totals.cast(TOTALS), keys=1),
+        between=_add_up(between, keys=2),
+        unranked=members.select(MEMBERS.names).filter(~is_ranked),
+    )
 
 
-def _main_hosts(hosts: pa.ChunkedArray) -> list[dict[str, Any]]:
-    tally = pa.table(hosts.value_counts().flatten(), names=["host", "pages"])
-    rows: list[dict[str, Any]] = tally.sort_by([("pages", "descending"), ("host", "ascending")])[:MAX_HOSTS].to_pylist()
-    return rows
+def count_hosts(members: pa.Table) -> pa.Table:
+    return _add_up(pa.table([members["community"], members["host"], np.ones(len(members), int)], schema=HOSTS), keys=2)
 
 
-def _between(links: pa.Table) -> pa.Table:
-    ends = ["source_community", "target_community"]
-    links = links.select(ends).filter(pc.field("target_community") != NO_COMMUNITY)
-    tally = links.group_by(ends, use_threads=False).aggregate([([], "count_all")]).rename_columns([*ends, "links"])
-    tally = tally.sort_by([(ends[0], "ascending"), ("links", "descending"), (ends[1], "ascending")])
-    sources = tally["source_community"].to_numpy()
-    place = np.arange(len(sources)) - np.searchsorted(sources, sources)
-    return tally.filter(place < MAX_LINKED_COMMUNITIES)
+def main_hosts(counts: pa.Table) -> pa.Table:
+    """Keep each community's largest `HOSTS`, from all the counts of some hosts."""
+    return _largest(counts, MAX_HOSTS)
+
+
+def describe(share: Share, hosts: pa.Table) -> Description:
+    """Describe some communities from the sum of all shares in them, and from counts that include their main hosts."""
+    ranked = share.ranked.sort_by([("community", "ascending"), ("page_id", "ascending")])
+    matrix, relevance = link_matrix(ranked["page_id"], share.inside), ranked["relevance"].to_numpy()
+    authority, hub = np.zeros((2, len(ranked) + len(share.unranked)))
+    for start, end in pairwise([*run_starts(ranked["community"].to_numpy()), len(ranked)]):
+        rows = slice(start, end)
+        found = authorities_and_hubs(matrix[rows, rows], ranked["domain"][rows], relevance[rows])
+        authority[rows], hub[rows] = found.authority, found.hub
+    pages = pa.concat_tables([ranked.select(MEMBERS.names).cast(MEMBERS), share.unranked.cast(MEMBERS)])
+
+    communities = {row["community"]: row | {"hosts": []} for row in _add_up(share.totals, keys=1).to_pylist()}
+    for row in communities.values():
+        row["inside_share"] = row.pop("mostly_inside") / row["size"]
+    for row in main_hosts(hosts).to_pylist():
+        communities[row.pop("community")]["hosts"].append(row)
+    return Description(
+        pages.append_column("authority", [authority]).append_column("hub", [hub]),
+        list(communities.values()),
+        _largest(share.between, MAX_LINKED_COMMUNITIES).rename_columns({"community": "source_community"}),
+    )
+
+
+def _best_linked(numbers: Ints, links: Ints, sizes: Ints, limit: float) -> Bools:
+    order = np.lexsort((-links, numbers))
+    before = np.cumsum(sizes[order]) - sizes[order]
+    kept = np.empty(len(numbers), bool)
+    kept[order] = before - before[np.searchsorted(numbers[order], numbers[order])] < limit
+    return kept
+
+
+def _add_up(rows: pa.Table, keys: int) -> pa.Table:
+    """Sum the other columns for each value of the first `keys` ones."""
+    names = rows.column_names
+    sums = rows.group_by(names[:keys], use_threads=False).aggregate([(name, "sum") for name in names[keys:]])
+    return sums.rename_columns(names)
+
+
+def _largest(counts: pa.Table, limit: int) -> pa.Table:
+    community, name, count = counts.column_names
+    counts = _add_up(counts, keys=2).sort_by([(community, "ascending"), (count, "descending"), (name, "ascending")])
+    return counts.filter(places_in_runs(counts[community].to_numpy()) < limit)

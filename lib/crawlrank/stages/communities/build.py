@@ -21,8 +21,8 @@ from crawlrank.stages.communities.store import Partition, write_store
 from crawlrank.stages.communities.topics import rank_topics
 from crawlrank.text.stems import Stemming
 from crawlrank.topics.coarsening import Landmarks
-from crawlrank.topics.description import LINKS, describe
-from crawlrank.topics.discovery import Grouping, Space, discover
+from crawlrank.topics.description import LINKS, Description, count_hosts, describe, share_of
+from crawlrank.topics.discovery import NO_COMMUNITY, Grouping, Space, discover
 from crawlrank.topics.labels import label_communities
 from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.links import link_matrix
@@ -93,7 +93,9 @@ def _group_in_memory(
     grouping = discover(space.place(pages), links, sizes, context.settings.communities.resolution)
     ends = [values[end] for values in (pages["page_id"].to_numpy(), grouping.communities) for end in links.nonzero()]
     members = pages.select(["page_id", "url", "host", "domain"]).append_column("community", [grouping.communities])
-    return grouping, [_describe(context.output, 0, members, pa.table(ends, schema=LINKS))]
+    members = members.filter(grouping.communities != NO_COMMUNITY)
+    found = describe(share_of(members, pa.table(ends, schema=LINKS)), count_hosts(members))
+    return grouping, [_write(context.output, 0, found)]
 
 
 def _group_on_cluster(
@@ -109,10 +111,9 @@ def _group_on_cluster(
 
 
 def _describe_received(output: Output, inbox: Inbox) -> Described:
-    return _describe(output, inbox.partition, inbox[coarse.MEMBERS], inbox[coarse.LINKS])
+    return _write(output, inbox.partition, coarse.describe_received(inbox))
 
 
-def _describe(output: Output, number: int, members: pa.Table, links: pa.Table) -> Described:
-    found = describe(members, links)
+def _write(output: Output, number: int, found: Description) -> Described:
     parts = [output.write(COMMUNITY_PAGES, found.pages, number), output.write(COMMUNITY_LINKS, found.links, number)]
     return parts, found.communities

@@ -10,13 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from crawlrank.arrays import Bools, Ints, find
+from crawlrank.arrays import Bools, Ints, find, hashes
 from crawlrank.corpus.part import Part
 from crawlrank.spark.cluster import Cluster, Flow
 from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.topics import description
 from crawlrank.topics.coarsening import NO_NODE, Landmarks, tally
 from crawlrank.topics.discovery import NO_COMMUNITY
+
+MAX_RANKED_LINKS = 3_000_000
+"""A community's hubs and authorities are sought among its best-linked pages, as far as they hold this many links."""
 
 _MERGING_ROUNDS = 3
 _LINKED_NODES = 100
@@ -29,8 +32,14 @@ _HEARD = Stream("heard", _TIES.schema.append(pa.field("node", pa.int32())))
 """A tie with the node of its other end."""
 _PAIRS = Stream("pairs", pa.schema({"source": pa.int32(), "target": pa.int32(), "links": pa.int64()}))
 _SIZES = Stream("sizes", pa.schema({"node": pa.int32(), "pages": pa.int64()}))
-MEMBERS = Stream("members", description.MEMBERS)
-LINKS = Stream("links", description.LINKS)
+_HOSTS = Stream("hosts", description.HOSTS)
+_SHARE = (
+    Stream("ranked", description.RANKED),
+    Stream("inside", description.INSIDE),
+    Stream("totals", description.TOTALS),
+    Stream("between", description.BETWEEN),
+    Stream("unranked", description.MEMBERS),
+)
 
 
 def sample(cluster: Cluster, vectors: Sequence[Part], size: int) -> pa.Table:
@@ -66,13 +75,18 @@ class Coarsened:
         return links, np.bincount(nodes, pages, self.nodes).astype(np.int64)
 
     def by_community(self, communities: Ints) -> Flow:
-        """Bring together each community's `MEMBERS` and `LINKS`, given the community of every node."""
+        """Bring together what `describe_received` needs of each community, given the community of every node."""
         # From here on a page's node is its community.
         numbers = np.append(np.where(communities == NO_COMMUNITY, NO_NODE, communities), NO_NODE)
         partitions = self.flow.partitions
         flow = self.flow.then(partial(_round, partial(_join_a_community, numbers), partitions))
-        flow = flow.then(partial(_round, _think_again, partitions))
-        return flow.then(partial(_gather, self.vectors))
+        flow = flow.then(partial(_round, _assign_by_all_links, partitions))
+        hosts = flow.then(partial(_count_hosts, self.vectors)).then(partial(_send_main_hosts, partitions))
+        return flow.then(partial(_send_share, self.vectors, MAX_RANKED_LINKS / partitions)) + hosts
+
+
+def describe_received(inbox: Inbox) -> description.Description:
+    return description.describe(description.Share(*(inbox[stream] for stream in _SHARE)), inbox[_HOSTS])
 
 
 def _up_to(highest: int, vectors: Part) -> pa.Table:
@@ -112,7 +126,7 @@ def _join_a_community(numbers: Ints, pages: pa.Table, heard: pa.Table) -> Ints:
     return numbers.take(_nodes(pages))
 
 
-def _think_again(pages: pa.Table, heard: pa.Table) -> Ints:
+def _assign_by_all_links(pages: pa.Table, heard: pa.Table) -> Ints:
     """One link may have led a page to its node. All its links now decide its community."""
     return _follow_neighbours(pages, heard, ~pages["by_text"].to_numpy())
 
@@ -150,18 +164,42 @@ def _add_up(inbox: Inbox) -> tuple[pa.Table, pa.Table]:
     return pa.table(list(tally(sources, targets, links, _LINKED_NODES)), schema=_PAIRS.schema), sizes
 
 
-def _gather(vectors: Sequence[Part], inbox: Inbox) -> Iterator[Message]:
+def _members(vectors: Sequence[Part], inbox: Inbox) -> pa.Table:
     communities = np.maximum(_nodes(inbox[_PAGES]), NO_COMMUNITY)
     pages = vectors[inbox.partition].map_table().select(["page_id", "url", "host", "domain"])
-    members = pages.append_column("community", [communities]).filter(communities != NO_COMMUNITY)
-    yield from MEMBERS.send(members, partition_of(members["community"], len(vectors)))
+    return pages.append_column("community", [communities]).filter(communities != NO_COMMUNITY)
 
-    sources, targets, *nodes = _incoming(inbox)
-    ends = [np.maximum(end, NO_COMMUNITY) for end in nodes]
-    links = pa.table([sources, targets, *ends], schema=description.LINKS)
-    first, second = (partition_of(end, len(vectors)) for end in ends)
-    yield from LINKS.send(links, first)
-    yield from LINKS.send(links.filter(first != second), second[first != second])
+
+def _send_share(vectors: Sequence[Part], max_links: float, inbox: Inbox) -> Iterator[Message]:
+    pages, partitions = inbox[_PAGES], len(vectors)
+    own, other, is_source, theirs = _columns(inbox[_HEARD])
+    rows, is_page = find(own, pages["page_id"].to_numpy())
+    # A link between two pages of this partition was heard at both ends.
+    kept = is_page & (is_source | (partition_of(other, partitions) != inbox.partition))
+    own, other, is_source, ours, theirs = (
+        own[kept],
+        other[kept],
+        is_source[kept],
+        _nodes(pages)[rows[kept]],
+        theirs[kept],
+    )
+    ours, theirs = np.maximum(ours, NO_COMMUNITY), np.maximum(theirs, NO_COMMUNITY)
+    ends = [np.where(is_source, *pair) for pair in ((own, other), (other, own), (ours, theirs), (theirs, ours))]
+    links = pa.table(ends, schema=description.LINKS)
+    *shared, unranked = description.share_of(_members(vectors, inbox), links, max_links)
+    for stream, table in zip(_SHARE[:-1], shared, strict=True):
+        yield from stream.send(table, partition_of(table["community"], partitions))
+    yield from _SHARE[-1].send(unranked, inbox.partition)
+
+
+def _count_hosts(vectors: Sequence[Part], inbox: Inbox) -> Iterator[Message]:
+    counts = description.count_hosts(_members(vectors, inbox))
+    return _HOSTS.send(counts, partition_of(hashes(counts["host"]), len(vectors)))
+
+
+def _send_main_hosts(partitions: int, inbox: Inbox) -> Iterator[Message]:
+    hosts = description.main_hosts(inbox[_HOSTS])
+    return _HOSTS.send(hosts, partition_of(hosts["community"], partitions))
 
 
 def _nodes(pages: pa.Table) -> Ints:

@@ -1,7 +1,8 @@
 """Finding the pairs of similar pages, in one Spark job. What a task holds is bounded by the size of a partition."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank._native import shingle_sets
-from crawlrank.arrays import Ints, find, run_starts
+from crawlrank.arrays import Ints, find, places_in_runs, run_starts
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.duplicates import candidates
-from crawlrank.duplicates.candidates import REACH, SAME_WORDS, by_precedence, places_in_runs, rows_of
+from crawlrank.duplicates.candidates import REACH, SAME_WORDS, by_precedence, rows_of
 from crawlrank.duplicates.groups import SHINGLES, verify
 from crawlrank.duplicates.minhash import sign
 from crawlrank.spark.cluster import Cluster
@@ -27,6 +28,7 @@ SENT_TO_A_BUCKET = 256
 
 _BATCH_PAGES = 512
 _BLOCK_BYTES = 8 << 20
+_UNREDUCED_ROWS = 1 << 20
 
 _SKETCHES = Stream("sketches", candidates.SKETCHED)
 _BANDS = Stream("bands", candidates.BANDS)
@@ -121,9 +123,9 @@ class Comparison:
         yield from inbox.forward(_SIGNED)
         held = by_precedence(inbox[_HELD_SKETCHES])
         found = candidates.search_buckets(held, inbox[_HELD_BANDS], self.threshold)
-        pairs = pa.concat_tables([inbox[_PAIRS], found.filter(self._home(found["page_id"]) == inbox.partition)])
-        earlier = by_precedence(pa.concat_tables([inbox[_EARLIER], held.select(_EARLIER.schema.names)]))
-        pairs = candidates.choose_pairs(pairs, earlier)
+        found = found.filter(self._home(found["page_id"]) == inbox.partition)
+        earlier = _reduced(held.select(_EARLIER.schema.names), inbox.blocks(_EARLIER.name), by_precedence)
+        pairs = _reduced(found, inbox.blocks(_PAIRS.name), partial(candidates.choose_pairs, pages=earlier))
         yield from _PAIRS.send(pairs, inbox.partition)
         page_ids = np.unique(pairs["earlier_id"].to_numpy())
         compared = pairs.filter(pc.field("agreement") != SAME_WORDS)["earlier_id"].to_numpy()
@@ -177,6 +179,17 @@ class Comparison:
             targets = links.filter(pc.invert(links["nofollow"]))["target_id"].to_numpy()
             in_links += np.searchsorted(targets, page_ids, side="right") - np.searchsorted(targets, page_ids)
         return pages.append_column("in_links", [in_links]).select(candidates.RANKED.names)
+
+
+def _reduced(first: pa.Table, blocks: Iterable[pa.Table], reduce: Callable[[pa.Table], pa.Table]) -> pa.Table:
+    """Reduce blocks as they come, since many buckets tell of the same pages."""
+    held, fresh = [first], 0
+    for block in blocks:
+        held.append(block)
+        fresh += len(block)
+        if fresh > _UNREDUCED_ROWS:
+            held, fresh = [reduce(pa.concat_tables(held))], 0
+    return reduce(pa.concat_tables(held))
 
 
 def _send_bands(
