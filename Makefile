@@ -66,7 +66,7 @@ constraints: $(DEVELOPING)
 
 java:
 	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -version 2>&1 | grep -Eq 'version "(1[7-9]|[2-9][0-9])' || { \
-	  echo 'Spark needs Java 17 or later: install it with `apt install openjdk-17-jre-headless` or `brew install openjdk@17`.' >&2; \
+	  echo 'Spark needs Java 17 or 21: install it with `apt install openjdk-17-jre-headless` or `brew install openjdk@17`.' >&2; \
 	  exit 2; }
 
 $(DEVELOPING): EXTRAS = [dev]

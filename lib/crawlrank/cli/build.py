@@ -14,7 +14,8 @@ from crawlrank.pipeline import Job, run_stages
 from crawlrank.settings import Settings
 from crawlrank.settings.load import load_settings
 from crawlrank.spark.cluster import Cluster
-from crawlrank.spark.session import own_spark, require_java
+from crawlrank.spark.session import own_spark
+from crawlrank.spark.versions import require_runtime
 from crawlrank.stages.ingest.plan import Intake
 
 
@@ -22,7 +23,7 @@ def build(corpus: str, stages: Sequence[str], job: Job, master: str | None) -> N
     start = time.monotonic()
     if job.intake is None or not job.intake.inputs.archives:
         Corpus.open(corpus)
-    require_java()
+    require_runtime(master)
     with (
         writing(corpus, stages) as writer,
         terminal_progress() as progress,

@@ -58,9 +58,9 @@ def _place_sample(corpus: str) -> Path:
     from crawlrank.corpus.catalog import read_catalog
     from crawlrank.corpus.writer import writing
     from crawlrank.sample.crawl import write_sample
-    from crawlrank.spark.session import require_java
+    from crawlrank.spark.versions import require_runtime
 
-    require_java()
+    require_runtime()
     with writing(corpus, []) as writer:
         stored = read_catalog(writer.published()).archives
         if not writer.root.is_local or any(Path(location).parent.name != "_sample" for location in stored):

@@ -1,7 +1,7 @@
 """The parent of Spark's Python workers on this machine.
 
 Spark puts its zip files and a jar on the workers' path, and Python reads their whole directories again before every
-task, which takes longer than a small task itself. The installed pyspark is the same code, and is compiled already.
+task, which takes longer than a small task itself. Where the installed pyspark is the same version, it is used alone.
 
 A worker also collects garbage after every task. What survives that is modules and caches, and is not looked at again.
 """
@@ -10,12 +10,16 @@ import gc
 import sys
 from typing import Any
 
+from crawlrank.spark.versions import pyspark_on
+
 
 def main() -> None:
     archives = (".zip", ".jar")
-    sys.path[:] = [entry for entry in sys.path if not entry.endswith(archives)]
-    for entry in [entry for entry in sys.path_importer_cache if entry.endswith(archives)]:
-        del sys.path_importer_cache[entry]
+    installed = [entry for entry in sys.path if not entry.endswith(archives)]
+    if pyspark_on(installed) == pyspark_on(sys.path):
+        sys.path[:] = installed
+        for entry in [entry for entry in sys.path_importer_cache if entry.endswith(archives)]:
+            del sys.path_importer_cache[entry]
 
     from pyspark import daemon
 

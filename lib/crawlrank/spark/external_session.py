@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from crawlrank.errors import CrawlrankError
 from crawlrank.spark.session import own_spark
+from crawlrank.spark.versions import require_spark
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
@@ -21,6 +22,8 @@ def any_spark(given: "Session | None", log: Path) -> AbstractContextManager[Call
     if type(given).__module__.startswith("pyspark.sql.connect"):
         raise CrawlrankError("The pipeline needs a SparkContext, which Spark Connect lacks: pass a classic session.")
     spark = given.sparkContext if given else _running()
+    if spark:
+        require_spark(spark.version)
     return nullcontext(lambda: spark) if spark else own_spark(None, log)
 
 

@@ -5,7 +5,6 @@ Only a SparkContext is started. A SparkSession takes as long again, and only the
 
 import os
 import re
-import shutil
 import sys
 import tempfile
 import threading
@@ -15,11 +14,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawlrank.errors import CrawlrankError
+from crawlrank.spark.versions import is_submitted, require_runtime
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
-
-_INSTALL_JAVA = "install it with `apt install openjdk-17-jre-headless` or `brew install openjdk@17`, or set JAVA_HOME"
 
 _LOCAL = {
     "spark.driver.host": "127.0.0.1",
@@ -35,17 +33,6 @@ _LOCAL = {
     "spark.locality.wait": "0",
     "spark.python.daemon.module": "crawlrank.spark.daemon",
 }
-
-
-def is_submitted() -> bool:
-    """Tell whether spark-submit started this process, and so chose the master and the resources."""
-    return "PYSPARK_GATEWAY_PORT" in os.environ
-
-
-def require_java() -> None:
-    home = os.environ.get("JAVA_HOME")
-    if not is_submitted() and not shutil.which(os.path.join(home, "bin", "java") if home else "java"):
-        raise CrawlrankError(f"Spark needs Java 17 or later, and none was found: {_INSTALL_JAVA}.")
 
 
 @contextmanager
@@ -69,6 +56,7 @@ def _stopping(spark: "SparkContext") -> Iterator["SparkContext"]:
 
 def _start(master: str | None, log: Path) -> "SparkContext":
     """Start Spark. Unless spark-submit did, the JVM and the workers write to `log`."""
+    require_runtime(master)
     from pyspark import SparkConf, SparkContext
     from pyspark.java_gateway import launch_gateway
 
@@ -79,7 +67,6 @@ def _start(master: str | None, log: Path) -> "SparkContext":
             os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         return SparkContext.getOrCreate(conf)
 
-    require_java()
     master = master or "local[*]"
     conf = SparkConf(loadDefaults=False).setAppName("crawlrank").setMaster(master)
     conf.set("spark.ui.showConsoleProgress", "false")
@@ -96,8 +83,6 @@ def _start(master: str | None, log: Path) -> "SparkContext":
         return SparkContext(conf=conf, gateway=gateway)
     except Exception as error:
         said = f"{error}\n{log.read_text(errors='replace')[-20_000:]}"
-        if re.search("UnsupportedClassVersionError|Unable to locate a Java Runtime", said):
-            raise CrawlrankError(f"Spark needs Java 17 or later: {_INSTALL_JAVA}.") from error
         reason = re.search(r"(?:Exception|Error): (.+)", said)
         # A corpus whose first run fails is removed, and its log with it.
         with tempfile.NamedTemporaryFile("w", prefix="crawlrank-", suffix=".log", delete=False) as kept:
