@@ -1,8 +1,12 @@
 """Spark as the stages use it: it schedules, retries and shuffles, and tasks do the work on Arrow data."""
 
+import os
 import re
 import secrets
+import shutil
+import tempfile
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -10,7 +14,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+import pyarrow as pa
+
 from crawlrank.errors import CrawlrankError
+from crawlrank.spark.blocks import Block, append
 from crawlrank.spark.relays import Relays, pass_on
 from crawlrank.spark.shuffle import Inbox, Message
 
@@ -19,8 +26,8 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Packet = tuple[int, tuple[int, str, bytes]]
-"""A block as Spark sees it: the partition, then the sender, the stream and the bytes."""
+Packet = tuple[int, tuple[int, str, Block]]
+"""A block as Spark sees it: the partition, then the sender, the stream and the rows."""
 
 
 class Cluster:
@@ -97,7 +104,7 @@ class Cluster:
 
     def scatter(self, items: Sequence[Item], task: Callable[[Item], Iterable[Message]], partitions: int) -> "Flow":
         """Start a flow: one task for each item sends messages to partitions."""
-        return _shuffle(self._spread(items).flatMap(task), partitions)
+        return _shuffle(self._spread(items).flatMap(task), partitions, ())
 
     def _spread(self, items: Sequence[Item]) -> "RDD[Item]":
         return self.spark.parallelize(items, max(len(items), 1))
@@ -113,10 +120,12 @@ class Flow:
 
     packets: "RDD[Packet]"
     partitions: int
+    folders: tuple["_BlockFolder", ...]
+    """Those of this step and the steps before it, which last as long as a flow names them."""
 
     def then(self, task: Callable[[Inbox], Iterable[Message]], partitions: int | None = None) -> "Flow":
         """Run one task for each partition, empty ones too, which sends messages on."""
-        return _shuffle(self._receive(task).flatMap(iter), partitions or self.partitions)
+        return _shuffle(self._receive(task).flatMap(iter), partitions or self.partitions, self.folders)
 
     def finish(self, task: Callable[[Inbox], Result]) -> list[Result]:
         """Run one task for each partition, empty ones too, and bring the small results back in order."""
@@ -126,7 +135,7 @@ class Flow:
         """Deliver two flows with equally many partitions together."""
         joined = self.packets.union(other.packets)
         assert joined.getNumPartitions() == self.partitions
-        return Flow(joined, self.partitions)
+        return Flow(joined, self.partitions, tuple({*self.folders, *other.folders}))
 
     def _receive(self, task: Callable[[Inbox], Result]) -> "RDD[Result]":
         return self.packets.mapPartitionsWithIndex(partial(_deliver, task))
@@ -141,14 +150,44 @@ def _post(sender: int, messages: Iterable[Message]) -> Iterator[Packet]:
         yield from ((partition, (sender, message.stream, block)) for partition, block in message.blocks())
 
 
-def _shuffle(messages: "RDD[Message]", partitions: int) -> Flow:
+def _post_in_file(folder: str, sender: int, messages: Iterable[Message]) -> Iterator[Packet]:
+    """Hand Spark only the places of the blocks. Each attempt of a task has a file of its own."""
+    path = os.path.join(folder, secrets.token_hex(8))
+    with pa.output_stream(path, compression=None, buffer_size=1 << 16) as file:
+        for message in messages:
+            for partition, rows in message.split():
+                yield partition, (sender, message.stream, append(rows, path, file))
+
+
+class _BlockFolder:
+    """A temporary folder among Spark's own, which Spark removes should this process be killed."""
+
+    def __init__(self) -> None:
+        from pyspark import SparkFiles
+
+        self.path = tempfile.mkdtemp(prefix="blocks-", dir=SparkFiles.getRootDirectory())
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
+def is_one_machine(master: str) -> bool:
+    return master.partition("[")[0] == "local"
+
+
+def _shuffle(messages: "RDD[Message]", partitions: int, folders: tuple[_BlockFolder, ...]) -> Flow:
     if relays := Relays.between(messages.getNumPartitions(), partitions):
-        messages = _hop(messages.mapPartitionsWithIndex(relays.divert), relays.count)._receive(pass_on).flatMap(iter)
-    return _hop(messages, partitions)
+        relayed = _hop(messages.mapPartitionsWithIndex(relays.divert), relays.count, folders)
+        messages, folders = relayed._receive(pass_on).flatMap(iter), relayed.folders
+    return _hop(messages, partitions, folders)
 
 
-def _hop(messages: "RDD[Message]", partitions: int) -> Flow:
-    return Flow(messages.mapPartitionsWithIndex(_post).partitionBy(partitions, int), partitions)
+def _hop(messages: "RDD[Message]", partitions: int, folders: tuple[_BlockFolder, ...]) -> Flow:
+    """On one machine, tasks read each other's files: copying blocks into the JVM and out costs more than the work."""
+    if is_one_machine(messages.context.master):
+        folder = _BlockFolder()
+        packets, folders = messages.mapPartitionsWithIndex(partial(_post_in_file, folder.path)), (*folders, folder)
+    else:
+        packets = messages.mapPartitionsWithIndex(_post)
+    return Flow(packets.partitionBy(partitions, int), partitions, folders)
 
 
 @contextmanager

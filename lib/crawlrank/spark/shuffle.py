@@ -1,16 +1,18 @@
-"""Arrow rows as they pass through Spark's shuffle: a few compressed blocks, which the JVM never opens."""
+"""Arrow rows as they pass through Spark's shuffle: a few blocks, which the JVM never opens."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from crawlrank.arrays import Ints, run_starts
+from crawlrank.spark.blocks import Block, Spool, pack
 
-_LZ4 = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+MAX_ROWS = 400_000
+"""How many narrow rows a task works on at once."""
 
 
 class Message(NamedTuple):
@@ -20,22 +22,20 @@ class Message(NamedTuple):
     rows: pa.Table
     to: Ints | int
 
-    def blocks(self) -> Iterator[tuple[int, bytes]]:
-        """Pack a block for each partition that gets a row."""
+    def split(self) -> Iterator[tuple[int, pa.Table]]:
+        """Give each partition that gets a row, with its rows."""
         if isinstance(self.to, int):
-            yield self.to, _pack(self.rows)
+            yield self.to, self.rows
             return
-        order = np.argsort(self.to.astype(np.uint16) if self.to.max() < 1 << 16 else self.to, kind="stable")
-        for group in np.split(order, run_starts(self.to[order])[1:]):
-            yield int(self.to[group[0]]), _pack(self.rows.take(group))
+        rows, to = self.rows, self.to
+        if (to[1:] < to[:-1]).any():
+            order = np.argsort(to.astype(np.uint16) if to.max() < 1 << 16 else to, kind="stable")
+            rows, to = rows.take(order), to[order]
+        for start, stop in pairwise([*run_starts(to).tolist(), len(to)]):
+            yield int(to[start]), rows.slice(start, stop - start)
 
-
-def _pack(rows: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, rows.schema, options=_LZ4) as writer:
-        writer.write_table(rows)
-    block: bytes = sink.getvalue().to_pybytes()
-    return block
+    def blocks(self) -> Iterator[tuple[int, bytes]]:
+        return ((partition, pack(rows)) for partition, rows in self.split())
 
 
 def partition_of(ids: Ints | pa.Array | pa.ChunkedArray, partitions: int) -> Ints:
@@ -58,26 +58,42 @@ class Stream:
 
 
 class Inbox:
-    """All that was sent to one partition, in the order of its senders. Blocks are unpacked when asked for."""
+    """All that was sent to one partition, in the order of its senders. It spills, and unpacks what is asked for."""
 
-    def __init__(self, partition: int, received: Iterable[tuple[int, str, bytes]]) -> None:
+    def __init__(self, partition: int, received: Iterable[tuple[int, str, Block]]) -> None:
         self.partition = partition
-        self._blocks: dict[str, list[bytes]] = defaultdict(list)
-        for _, stream, block in sorted(received, key=lambda message: message[0]):
-            self._blocks[stream].append(block)
+        self._spool = Spool((stream, sender, block) for sender, stream, block in received)
 
     @property
     def streams(self) -> list[str]:
         """The names of the streams that brought rows."""
-        return list(self._blocks)
+        return sorted(map(str, self._spool.keys))
 
     def __getitem__(self, stream: Stream) -> pa.Table:
         return pa.concat_tables([stream.schema.empty_table(), *self.blocks(stream.name)])
 
     def blocks(self, stream: str) -> Iterator[pa.Table]:
         """Unpack a stream a block at a time. A block holds all that one or more messages brought here."""
-        return (pa.ipc.open_stream(block).read_all() for block in self._blocks.get(stream, ()))
+        return self._spool.tables(stream)
+
+    def batches(self, stream: Stream) -> Iterator[pa.Table]:
+        """Unpack a stream about `MAX_ROWS` at a time. Use this where rows can pile up on one key."""
+        return batched(self.blocks(stream.name))
 
     def forward(self, stream: Stream) -> Iterator[Message]:
         """Pass a stream on to the same partition of the next step."""
-        return stream.send(self[stream], self.partition)
+        for rows in self.batches(stream):
+            yield from stream.send(rows, self.partition)
+
+
+def batched(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Join small tables until they have `MAX_ROWS`."""
+    waiting, rows = [], 0
+    for table in tables:
+        waiting.append(table)
+        rows += len(table)
+        if rows >= MAX_ROWS:
+            yield pa.concat_tables(waiting)
+            waiting, rows = [], 0
+    if rows:
+        yield pa.concat_tables(waiting)
