@@ -1,8 +1,9 @@
 """Where a stage's tasks write their files."""
 
 import secrets
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -24,14 +25,29 @@ class Output:
         """Write partition `number` of a table, from rows or from columns by name.
 
         Columns are selected and cast to the table's schema. A dictionary-encoded column is written as it is, which is
-        faster, and is read back as plain values. `options` go to `pyarrow.parquet.write_table`.
+        faster, and is read back as plain values. `options` go to `pyarrow.parquet.ParquetWriter`.
         """
-        data = pa.table({column.name: _conform(rows[column.name], column.type) for column in table.columns})
-        data = data.sort_by(SORTED_BY[table.name]) if table.name in SORTED_BY else data
+        return self.write_pieces(table, [rows], number, **options)
+
+    def write_pieces(
+        self, table: Table, pieces: Iterable[pa.Table | Mapping[str, Any]], number: int = 0, **options: Any
+    ) -> Part:
+        """Do as `write` with one piece of rows or more, of which only one is in memory at a time."""
         options = options_of(table.name) | options
-        return self._create(
-            table.name, f"part-{number:05}", ".parquet", len(data), lambda file: pq.write_table(data, file, **options)
-        )
+        row_group_size, sizes = options.pop("row_group_size"), []
+
+        def write(file: pa.NativeFile) -> None:
+            with ExitStack() as stack:
+                writer = None
+                for rows in pieces:
+                    data = pa.table({each.name: _conform(rows[each.name], each.type) for each in table.columns})
+                    data = data.sort_by(SORTED_BY[table.name]) if table.name in SORTED_BY else data
+                    writer = writer or stack.enter_context(pq.ParquetWriter(file, data.schema, **options))
+                    writer.write_table(data, row_group_size)
+                    sizes.append(len(data))
+
+        part = self._create(table.name, f"part-{number:05}", ".parquet", 0, write)
+        return replace(part, rows=sum(sizes))
 
     def write_mapped(self, folder: str, label: str, rows: pa.Table) -> Part:
         """Write an uncompressed Arrow file of one batch, for `Part.map_table`."""

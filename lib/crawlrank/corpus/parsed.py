@@ -33,6 +33,9 @@ class Holds(StrEnum):
 RENDERED_PREFIX = "^(?i:urn:text(?:Final)?:)"
 """What Browsertrix puts before a page's URL in the record of its rendered text."""
 
+LINK_WEIGHT = 60
+"""About how many bytes a link takes in memory."""
+
 WITH_TEXT = (Holds.BODY, Holds.EXTRACTED_TEXT, Holds.RENDERED_TEXT)
 
 CONTENT = (

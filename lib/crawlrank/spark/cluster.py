@@ -182,7 +182,7 @@ def _shuffle(messages: "RDD[Message]", partitions: int, folders: tuple[_BlockFol
 
 def _hop(messages: "RDD[Message]", partitions: int, folders: tuple[_BlockFolder, ...]) -> Flow:
     """On one machine, tasks read each other's files: copying blocks into the JVM and out costs more than the work."""
-    if is_one_machine(messages.context.master):
+    if is_one_machine(str(messages.context.master)):
         folder = _BlockFolder()
         packets, folders = messages.mapPartitionsWithIndex(partial(_post_in_file, folder.path)), (*folders, folder)
     else:

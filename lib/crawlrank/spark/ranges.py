@@ -51,4 +51,5 @@ class KeyRanges:
     def _keys_of(self, rows: pa.Table) -> NDArray[np.bytes_]:
         """Give 16 bytes for each row, which sort as its two numbers do."""
         pairs = np.column_stack([rows[key].to_numpy() for key in self._keys]) ^ np.int64(-1 << 63)
-        return pairs.astype(">i8").view("S16").ravel()
+        keys: NDArray[np.bytes_] = pairs.astype(">i8").view("S16").ravel()
+        return keys

@@ -1,6 +1,9 @@
+import pyarrow as pa
 import pytest
 
 from crawlrank.corpus.tables.ingest import LINKS, PAGES
+from crawlrank.stages.ingest import streams
+from crawlrank.stages.ingest.links import link_columns
 from tests.warcs import record, write_warc
 
 
@@ -30,6 +33,15 @@ RECORDS = [
     page("http://kept.example/", ("/a", "still a page")),
     page("http://kept.example/a"),
     redirect("http://kept.example/a", "/login"),
+    page("http://app.example/", ("/#/gone", "itself"), ("/#/help", "help")),
+    page("http://app.example/#/help", ("/#/gone", "back")),
+    page("http://routes.example/", ("http://app.example/#/help", "help"), ("http://app.example/#!/gone", "gone")),
+    page("http://abroad.example/", ("http://old.example/#/a", "via redirect"), ("http://none.example/#/a", "none")),
+    page("http://short.example/", ("/help", "help"), ("/gone", "gone")),
+    redirect("http://short.example/help", "http://app.example/#/help"),
+    redirect("http://short.example/gone", "http://app.example/#/gone"),
+    page("http://spelling.example/a", ("https://www.spelt.example/", "one")),
+    page("http://spelling.example/b", ("https://spelt.example/", "other")),
     *(
         page(f"http://site.example/{number}", ("/login", "log in"), *[("/good", "good")] * (number < 5))
         for number in range(12)
@@ -58,10 +70,14 @@ def links_from(corpus, url, *columns):
         ("http://loop.example/", [("http://loop.example/a", False)]),
         ("http://upgrade.example/", [("http://upgrade.example/a", False)]),
         ("http://paper.example/", [("http://paper.example/a.pdf", False)]),
+        ("http://app.example/#/help", [("http://app.example/", True)]),
+        ("http://short.example/", [("http://app.example/", True), ("http://app.example/#/help", True)]),
+        ("http://abroad.example/", [("http://none.example/", False), ("https://www.new.example/", True)]),
+        ("http://spelling.example/a", [("https://spelt.example/", False)]),
         ("http://kept.example/", [("http://kept.example/a", True)]),
     ],
 )
-def test_links_follow_recorded_redirects(corpus, source, targets):
+def test_links_follow_recorded_redirects_and_lose_routes_that_were_not_captured(corpus, source, targets):
     assert links_from(corpus, source, "target_url", "captured") == targets
 
 
@@ -80,3 +96,30 @@ def test_links_are_filed_with_their_targets(corpus):
     for number, (pages, links) in enumerate(zip(corpus.parts(PAGES), corpus.parts(LINKS), strict=True)):
         ids = pages.read()["page_id"].to_pylist() + links.read()["target_id"].to_pylist()
         assert {each % partitions for each in ids} <= {number}
+
+
+def test_links_to_one_url_are_made_in_small_pieces_and_still_counted_together(monkeypatch):
+    monkeypatch.setattr("crawlrank.spark.shuffle.MAX_ROWS", 10)
+    monkeypatch.setattr("crawlrank.spark.blocks.MAX_HELD_BYTES", 0)
+    # All 50 pages of one host link to the target, twice each, and 50 of the 200 pages of another host once.
+    rows = [
+        {"source_id": source, "source_url": f"http://{host}/{source}", "source_host": host, "host_pages": pages}
+        | {"target_id": 777, "target_url": f"http://t.example/?utm_source={99 - source}", "target_host": "t.example"}
+        | {"anchor": anchor, "nofollow": False, "navigation": False}
+        for host, pages, first, anchor in [
+            ("a.example", 50, -50, "y"),
+            ("b.example", 200, 0, "z"),
+            ("a.example", 50, -50, "x"),
+        ]
+        for source in range(first, first + 50)
+    ]
+    blocks = [pa.Table.from_pylist(rows[start : start + 5], streams.LINKS.schema) for start in range(0, len(rows), 5)]
+
+    pieces = [pa.table(piece) for piece in link_columns(lambda: blocks, PAGES.schema.empty_table())]
+
+    assert max(map(len, pieces)) <= 10
+    links = pa.concat_tables(pieces).to_pydict()
+    assert links["source_id"] == list(range(-50, 50))
+    assert links["anchor"] == ["x | y"] * 50 + ["z"] * 50
+    assert links["navigation"] == [True] * 50 + [False] * 50
+    assert set(links["target_url"]) == {"http://t.example/?utm_source=100"}

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from crawlrank.corpus.tables.ingest import CAPTURES, LINKS, PAGES, PROBLEMS
+from crawlrank.stages.ingest.texts import _add_rendering
 from tests.warcs import DATE, record, write_warc
 
 JAN, FEB, MAR = (f"2024-0{month}-01T00:00:00Z" for month in (1, 2, 3))
@@ -203,3 +204,21 @@ def test_period_shows_the_corpus_as_it_was_and_revisits_reach_outside_it(build_c
     texts = {page["host"]: page["text"] for page in late.read(PAGES).to_pylist()}
     assert texts["mirror.example"] == "The same bytes twice. Next"
     assert "original.example" not in texts
+
+
+def test_rendered_lines_get_a_kind_and_a_depth_and_side_text_is_not_added_again():
+    page = {"title": "", "anchors": "", "text": "Tides", "side_text": "Subscribe now", "word_count": 1}
+    rendering = {"text": "Subscribe now\nTides\nHigh water\nLow water", "lang": None}
+    merged = _add_rendering(page | {"line_kinds": "L", "line_depths": [1]}, rendering)
+    assert merged["text"] == "Tides\nHigh water\nLow water"
+    assert (merged["line_kinds"], merged["line_depths"], merged["word_count"]) == ("LPP", [1, 0, 0], 5)
+
+
+def test_revisits_at_other_urls_get_the_partitions_that_their_texts_need(build_corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("crawlrank.stages.ingest.build._partitions", lambda weight: 1 + weight // 100_000)
+    body = f"<p>{' '.join(['tide'] * 2000)}</p>"
+    copies = [revisit(f"http://copy.example/{number}", FEB, of=body) for number in range(29)]
+    archive = write_warc(tmp_path / "copies.warc", [record("http://copy.example/", body, date=JAN), *copies])
+    corpus = build_corpus(archive, stages=["ingest"])
+    assert corpus.entry("ingest").counts["text_bytes"] == 30 * 9999
+    assert len(corpus.parts(PAGES)) == 4

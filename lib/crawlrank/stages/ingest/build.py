@@ -15,7 +15,6 @@ from crawlrank.stages.ingest.derive import derive
 from crawlrank.stages.ingest.migration import migrated
 from crawlrank.stages.ingest.plan import Intake, Plan
 from crawlrank.stages.ingest.store import update_store
-from crawlrank.stages.ingest.streams import Layout
 
 _PARTITION_WEIGHT = 64 << 20
 _SMALL_WEIGHT = 8 << 20
@@ -34,8 +33,9 @@ def build(context: Context, before: Catalog, plan: Plan, intake: Intake) -> Buil
     written = derive(
         context.cluster,
         context.output,
-        Layout(parsed, _partitions(sum(each.weight for each in contents))),
+        parsed,
         choice,
+        lambda more: _partitions(sum(each.weight for each in contents) + more),
         has_revisits=any(each.revisits for each in contents),
         has_redirects=any(each.redirects for each in contents),
     )

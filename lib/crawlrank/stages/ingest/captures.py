@@ -1,6 +1,6 @@
 """The steps that bring each URL's captures together, and ask for the texts of those that are pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,21 +9,22 @@ import pyarrow.compute as pc
 from crawlrank.arrays import hashes, mask
 from crawlrank.corpus.parsed import Holds
 from crawlrank.corpus.part import Part
-from crawlrank.spark.shuffle import Inbox, Message, partition_of
+from crawlrank.spark.shuffle import Inbox, Message, batched, partition_of
 from crawlrank.stages.ingest import streams
 from crawlrank.stages.ingest.choice import Choice
 from crawlrank.stages.ingest.outcomes import judge
 from crawlrank.stages.ingest.redirects import first_hops
+from crawlrank.stages.ingest.routes import send_captured_routes
 from crawlrank.stages.ingest.streams import Layout, Role, read_placed, with_columns
 
 
-def send_captures(layout: Layout, numbered: tuple[int, Part]) -> Iterator[Message]:
-    rows = read_placed(*numbered, [*streams.SEEN.schema.names[:-1], "kind", "detail"])
-    is_problem = mask(pc.equal(rows["holds"], Holds.PROBLEM.value))
-    yield from layout.by_id(streams.PROBLEMS, rows.filter(is_problem), "record_offset")
-    captures = rows.filter(~is_problem)
-    keys = pc.coalesce(captures["page_id"], captures["record_offset"])
-    yield from streams.SEEN.send(captures, partition_of(keys, layout.partitions))
+def send_captures(layout: Layout, files: Sequence[tuple[int, Part]]) -> Iterator[Message]:
+    for rows in batched(read_placed(*file, [*streams.SEEN.schema.names[:-1], "kind", "detail"]) for file in files):
+        is_problem = mask(pc.equal(rows["holds"], Holds.PROBLEM.value))
+        yield from layout.by_id(streams.PROBLEMS, rows.filter(is_problem), "record_offset")
+        captures = rows.filter(~is_problem)
+        keys = pc.coalesce(captures["page_id"], captures["record_offset"])
+        yield from streams.SEEN.send(captures, partition_of(keys, layout.partitions))
 
 
 def choose_pages(layout: Layout, choice: Choice, inbox: Inbox) -> Iterator[Message]:
@@ -34,6 +35,8 @@ def choose_pages(layout: Layout, choice: Choice, inbox: Inbox) -> Iterator[Messa
     verdict = judge(seen, inbox[streams.ORIGINALS], choice)
     yield from streams.CAPTURES.send(verdict.captures, inbox.partition)
     yield from first_hops(layout, verdict.redirects)
+    for captured in verdict.requests, verdict.redirects:
+        yield from send_captured_routes(layout, captured)
 
     readers = layout.reader_of(verdict.requests["place"])
     yield from streams.REQUESTS.send(verdict.requests, readers)

@@ -1,7 +1,7 @@
-"""The second half of ingest: `captures`, `problems`, `pages` and `links` from `_parsed` alone, in one Spark job."""
+"""The second half of ingest: `captures`, `problems`, `pages` and `links` from `_parsed` alone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,13 +12,13 @@ from crawlrank.corpus.link_index import write_link_index
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.ingest import CAPTURES, LINKS, PAGES, PROBLEMS
-from crawlrank.spark.cluster import Cluster
+from crawlrank.spark.cluster import Cluster, Flow
 from crawlrank.spark.shuffle import Inbox
 from crawlrank.stages.ingest import redirects, revisits, streams
 from crawlrank.stages.ingest.captures import choose_pages, send_captures, total_hosts
 from crawlrank.stages.ingest.choice import Choice
 from crawlrank.stages.ingest.links import link_columns
-from crawlrank.stages.ingest.texts import fetch_texts, page_columns
+from crawlrank.stages.ingest.texts import fetch_texts, page_columns, weight_of_copies
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,23 @@ class Written:
 
 
 def derive(
-    cluster: Cluster, output: Output, layout: streams.Layout, choice: Choice, *, has_revisits: bool, has_redirects: bool
+    cluster: Cluster,
+    output: Output,
+    parsed: Sequence[Part],
+    choice: Choice,
+    partitions_with: Callable[[int], int],
+    *,
+    has_revisits: bool,
+    has_redirects: bool,
 ) -> list[Written]:
-    files, partitions = list(enumerate(layout.parts)), layout.partitions
-    seen = cluster.scatter(files, partial(send_captures, layout), partitions)
+    """`partitions_with` gives the number of partitions, for so many bytes more than are stored."""
+    layout = streams.Layout(parsed, partitions_with(0))
+    chosen = _choose(cluster, layout, choice, has_revisits)
     if has_revisits:
-        clues = cluster.scatter(files, partial(revisits.send_clues, layout), partitions)
-        seen += clues.then(partial(revisits.match_clues, layout))
-    chosen = seen.then(partial(choose_pages, layout, choice))
+        partitions = partitions_with(sum(chosen.finish(partial(weight_of_copies, layout))))
+        if partitions != layout.partitions:
+            layout = streams.Layout(parsed, partitions)
+            chosen = _choose(cluster, layout, choice, has_revisits)
     texts = (chosen + chosen.then(total_hosts)).then(partial(fetch_texts, layout))
     if has_redirects:
         ends = chosen
@@ -52,23 +61,31 @@ def derive(
     return (chosen + texts).finish(partial(_write, output, choice))
 
 
+def _choose(cluster: Cluster, layout: streams.Layout, choice: Choice, has_revisits: bool) -> Flow:
+    files = layout.files_by_reader()
+    seen = cluster.scatter(files, partial(send_captures, layout), layout.partitions)
+    if has_revisits:
+        clues = cluster.scatter(files, partial(revisits.send_clues, layout), layout.partitions)
+        seen += clues.then(partial(revisits.match_clues, layout))
+    return seen.then(partial(choose_pages, layout, choice))
+
+
 def _write(output: Output, choice: Choice, inbox: Inbox) -> Written:
     captures, pages = inbox[streams.CAPTURES], page_columns(inbox[streams.TEXTS])
     problems = inbox[streams.PROBLEMS].sort_by([(name, "ascending") for name in ("file", "record_offset", "kind")])
-    links = inbox[streams.LINKS]
-    links = links.filter(~redirects.has_moved(inbox, links))
-    columns = link_columns(links, inbox[streams.SOURCES], inbox[streams.TARGETS], pages)
+    pieces = link_columns(partial(redirects.links_that_stay, inbox), pages)
+    links = output.write_pieces(LINKS, pieces, inbox.partition)
     parts = [
         output.write(CAPTURES, captures, inbox.partition),
         output.write(PROBLEMS, problems, inbox.partition),
         output.write(PAGES, pages, inbox.partition),
-        written := output.write(LINKS, columns, inbox.partition),
-        write_link_index(output, written),
+        links,
+        write_link_index(output, links),
     ]
     totals = Counter(
         captures=len(captures),
         pages=len(pages),
-        links=len(columns["source_id"]),
+        links=links.rows,
         words=pc.sum(pages["word_count"], min_count=0).as_py(),
         text_bytes=pc.sum(pc.binary_length(pages["text"]), min_count=0).as_py(),
     )

@@ -1,67 +1,35 @@
-"""Links on their way to their targets' partitions, and the `links` table that they make there.
+"""The `links` rows of one partition, from the links that point at it. No target's links have to fit in memory."""
 
-A link travels as two ids and its text. Each URL travels once to a partition, however many links there name it.
-"""
-
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawlrank.arrays import Bools, Ints, find, mask, run_starts
+from crawlrank.arrays import Ints, find, hashes, mask, run_starts
 from crawlrank.page.links import join_anchors
 from crawlrank.page.urls import domain_of
-from crawlrank.spark.shuffle import Message, partition_of
-from crawlrank.stages.ingest.streams import LINKS, SOURCES, TARGETS, Layout, with_columns
+from crawlrank.spark.ranges import KeyRanges
+from crawlrank.stages.ingest.streams import LINKS, with_columns
 
 MIN_REPEATS = 5
 """A link is part of a host's template only if this many of its pages have it, besides over half of them."""
 
 
-def send_links(layout: Layout, links: pa.Table, sources: pa.Table) -> Iterator[Message]:
-    """Send links that have a `target_url` and `target_host`, with the pages that they stand on."""
-    partitions = partition_of(links["target_id"], layout.partitions)
-    yield from LINKS.send(links, partitions)
+def link_columns(read: Callable[[], Iterable[pa.Table]], pages: pa.Table) -> Iterator[dict[str, Any]]:
+    """Give the rows by target and source, in one piece or more. `pages` are the partition's, sorted by id."""
+    ranges = KeyRanges(read, LINKS.schema, ("target_id", "source_id"))
+    piece = lru_cache(1)(lambda number: _distinct(ranges[number]))
 
-    spellings = pc.dictionary_encode(links["target_url"]).combine_chunks()
-    example = np.empty(len(spellings.dictionary), dtype=np.int64)
-    example[spellings.indices.to_numpy()] = np.arange(len(links))
-    yield from TARGETS.send(links.select(TARGETS.schema.names).take(example), partitions[example])
-
-    sources = sources.sort_by("page_id")
-    rows = np.searchsorted(sources["page_id"].to_numpy(), links["source_id"].to_numpy())
-    rows, needed_in = np.divmod(np.unique(rows * layout.partitions + partitions), layout.partitions)
-    yield from SOURCES.send(sources.take(rows), needed_in)
-
-
-def link_columns(links: pa.Table, sources: pa.Table, targets: pa.Table, pages: pa.Table) -> dict[str, Any]:
-    """Make the `links` rows of one partition, whose `pages` are sorted by id."""
-    links = _distinct(links.filter(pc.not_equal(links["source_id"], links["target_id"])))
-    sources = _first_of_each(sources, "page_id", "url")
-    source = np.searchsorted(sources["page_id"].to_numpy(), links["source_id"].to_numpy()).astype(np.int32)
-
-    targets = _first_of_each(targets, "target_id", "target_url")
-    target = np.searchsorted(targets["target_id"].to_numpy(), links["target_id"].to_numpy()).astype(np.int32)
-    page, captured = find(targets["target_id"].to_numpy(), pages["page_id"].to_numpy())
-    page_rows = pa.array(page, mask=~captured)
-    urls = pc.coalesce(pages["url"].take(page_rows), targets["target_url"])
-    source_hosts = _spread(sources["host"], source)
-    target_hosts = _spread(pc.coalesce(pages["host"].take(page_rows), targets["target_host"]), target)
-
-    repeated = _is_repeated(source_hosts.indices.to_numpy(), target, sources["host_pages"].to_numpy()[source])
-    return {name: links[name] for name in LINKS.schema.names} | {
-        "source_url": _spread(sources["url"], source),
-        "source_host": source_hosts,
-        "source_domain": domains_of(source_hosts),
-        "target_url": _spread(urls, target),
-        "target_host": target_hosts,
-        "target_domain": domains_of(target_hosts),
-        "captured": captured[target],
-        "navigation": mask(links["navigation"]) | repeated,
-    }
+    # A target's links may lie in several pieces, so what depends on all of them is found first.
+    spellings, repeats = zip(*((_spellings(piece(n)), _repeats(piece(n))) for n in range(len(ranges))), strict=True)
+    targets = _targets(pa.concat_tables(spellings), pages)
+    totals = pa.concat_tables(repeats).group_by("pair", use_threads=False).aggregate([("pages", "sum")])
+    totals = totals.filter(pc.field("pages_sum") >= MIN_REPEATS).sort_by("pair")
+    for number in range(len(ranges)):
+        yield _columns(piece(number), targets, totals)
 
 
 def domains_of(hosts: pa.DictionaryArray) -> pa.DictionaryArray:
@@ -69,34 +37,82 @@ def domains_of(hosts: pa.DictionaryArray) -> pa.DictionaryArray:
     return domains.dictionary_encode().take(hosts.indices)
 
 
-def _spread(values: pa.ChunkedArray, rows: Ints) -> pa.DictionaryArray:
-    return values.combine_chunks().dictionary_encode().take(rows)
+def _columns(links: pa.RecordBatch, targets: pa.Table, totals: pa.Table) -> dict[str, Any]:
+    target = np.searchsorted(targets["target_id"].to_numpy(), links["target_id"].to_numpy())
+    if len(target):
+        targets, target = targets[target[0] : target[-1] + 1], target - target[0]
+    urls, hosts = (targets[name].combine_chunks().dictionary_encode().take(target) for name in ("url", "host"))
+
+    rows, repeated = find(_pairs(links), totals["pair"].to_numpy())
+    repeated[repeated] = 2 * totals["pages_sum"].to_numpy()[rows[repeated]] > links["host_pages"].to_numpy()[repeated]
+    return {name: links[name] for name in links.column_names} | {
+        "source_domain": domains_of(links["source_host"]),
+        "target_url": urls,
+        "target_host": hosts,
+        "target_domain": domains_of(hosts),
+        "captured": targets["captured"].take(target),
+        "navigation": mask(links["navigation"]) | repeated,
+    }
 
 
-def _first_of_each(rows: pa.Table, key: str, then: str) -> pa.Table:
-    ordered = rows.sort_by([(key, "ascending"), (then, "ascending")])
-    return ordered.take(run_starts(ordered[key].to_numpy()))
-
-
-def _distinct(links: pa.Table) -> pa.Table:
-    """Sort links, and merge those of one page that redirects have led to one target."""
-    links = links.take(np.lexsort((links["source_id"].to_numpy(), links["target_id"].to_numpy())))
-    starts = run_starts(links["target_id"].to_numpy(), links["source_id"].to_numpy())
+def _distinct(table: pa.Table) -> pa.RecordBatch:
+    """Sort links, drop those to the page itself, and merge those of one page that have come to one target."""
+    links = pa.record_batch([column.combine_chunks() for column in table.columns], schema=table.schema)
+    target, source = links["target_id"].to_numpy(), links["source_id"].to_numpy()
+    order = np.lexsort((source, target))
+    order = order[(target != source)[order]]
+    links, starts = links.take(order), run_starts(target[order], source[order])
     if len(starts) == len(links):
         return links
     sizes = np.diff(starts, append=len(links))
-    anchors = links["anchor"].combine_chunks()
-    groups = pa.ListArray.from_arrays(np.append(starts, len(links)), anchors).filter(sizes > 1).to_pylist()
+    groups = pa.ListArray.from_arrays(np.append(starts, len(links)), links["anchor"]).filter(sizes > 1).to_pylist()
     joined = pa.array([reduce(join_anchors, sorted(group)) for group in groups], pa.string())
-    return with_columns(
-        links.take(starts),
-        anchor=pc.replace_with_mask(anchors.take(starts), sizes > 1, joined),
-        nofollow=np.logical_and.reduceat(mask(links["nofollow"]), starts),
-        navigation=np.logical_and.reduceat(mask(links["navigation"]), starts),
+    # The row that is kept has the spelling of the target that sorts first.
+    urls = links["target_url"]
+    spelling = pc.rank(urls.dictionary).to_numpy()[urls.indices.to_numpy()]
+    kept = links.take(np.lexsort((spelling, np.repeat(starts, sizes)))[starts])
+    merged = {
+        "anchor": pc.replace_with_mask(kept["anchor"], sizes > 1, joined),
+        "nofollow": np.logical_and.reduceat(mask(links["nofollow"]), starts),
+        "navigation": np.logical_and.reduceat(mask(links["navigation"]), starts),
+    }
+    return pa.record_batch({name: kept[name] for name in kept.column_names} | merged)
+
+
+def _spellings(links: pa.RecordBatch) -> pa.Table:
+    """Give each URL that the links name, with its id and host."""
+    urls = links["target_url"]
+    example = np.full(len(urls.dictionary), -1)
+    example[urls.indices.to_numpy()] = np.arange(len(links))
+    named = links.select(["target_id", "target_url", "target_host"]).take(example[example >= 0])
+    return pa.table(
+        [named[0], named[1].dictionary_decode(), named[2].dictionary_decode()], ["target_id", "url", "host"]
     )
 
 
-def _is_repeated(source_host: Ints, target: Ints, host_pages: Ints) -> Bools:
-    _, pair, pages = np.unique(target.astype(np.int64) << 32 | source_host, return_inverse=True, return_counts=True)
-    repeated: Bools = (pages[pair] >= MIN_REPEATS) & (2 * pages[pair] > host_pages)
-    return repeated
+def _targets(spellings: pa.Table, pages: pa.Table) -> pa.Table:
+    """Give each target its page's URL, or else the spelling that sorts first."""
+    targets = spellings.sort_by([("target_id", "ascending"), ("url", "ascending")])
+    targets = targets.take(run_starts(targets["target_id"].to_numpy()))
+    rows, captured = find(targets["target_id"].to_numpy(), pages["page_id"].to_numpy())
+    own = pages.select(["url", "host"]).take(pa.array(rows, mask=~captured))
+    return with_columns(
+        targets,
+        url=pc.coalesce(own["url"], targets["url"]),
+        host=pc.coalesce(own["host"], targets["host"]),
+        captured=captured,
+    )
+
+
+def _repeats(links: pa.RecordBatch) -> pa.Table:
+    """Count the links from each host that is large enough to each target."""
+    pairs, pages = np.unique(_pairs(links)[links["host_pages"].to_numpy() >= MIN_REPEATS], return_counts=True)
+    return pa.table({"pair": pairs, "pages": pages})
+
+
+def _pairs(links: pa.RecordBatch) -> Ints:
+    """Hash each link's target and source host. The factor keeps links both ways between two hosts apart."""
+    hosts = links["source_host"]
+    host_hashes = hashes(hosts.dictionary) * 0x2545F4914F6CDD1D
+    pairs: Ints = host_hashes[hosts.indices.to_numpy()] ^ links["target_id"].to_numpy()
+    return pairs

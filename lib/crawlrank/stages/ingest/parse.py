@@ -14,7 +14,7 @@ from crawlrank.archive.record import Record
 from crawlrank.archive.splits import Span, Split
 from crawlrank.arrays import Bools, mask
 from crawlrank.corpus.output import Output
-from crawlrank.corpus.parsed import BODY_COLUMNS, PARSED, WITH_TEXT, Holds
+from crawlrank.corpus.parsed import BODY_COLUMNS, LINK_WEIGHT, PARSED, WITH_TEXT, Holds
 from crawlrank.corpus.part import Part
 from crawlrank.stages.ingest.choice import UrlSet
 from crawlrank.stages.ingest.rows import Row, is_ancillary, problem_row, rows_of
@@ -23,7 +23,6 @@ from crawlrank.text.words import MAX_WORD_CHARS, split_words
 _BATCH_WEIGHT = 8 << 20
 _PART_BYTES = 192 << 20
 _CAPTURE_WEIGHT = 600
-_LINK_WEIGHT = 60
 _SCHEMA = PARSED.schema
 
 
@@ -78,7 +77,7 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     weight = 0
     for row in rows:
         batch.append(row)
-        weight += _CAPTURE_WEIGHT + len(row.get("text", "")) + _LINK_WEIGHT * len(row.get("link_id", ()))
+        weight += _CAPTURE_WEIGHT + len(row.get("text", "")) + LINK_WEIGHT * len(row.get("link_id", ()))
         if weight > _BATCH_WEIGHT:
             yield batch
             batch, weight = [], 0
@@ -132,6 +131,6 @@ def _store(output: Output, tables: list[pa.Table], report: Report) -> None:
         "captures": len(table) - holds[Holds.PROBLEM],
         "revisits": holds[Holds.REVISIT],
         "redirects": holds[Holds.REDIRECT],
-        "weight": text_bytes + _LINK_WEIGHT * links + _CAPTURE_WEIGHT * len(table),
+        "weight": text_bytes + LINK_WEIGHT * links + _CAPTURE_WEIGHT * len(table),
     }
     report.parts.append((output.write(PARSED, table, use_dictionary=False, write_statistics=False), contents))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from crawlrank.arrays import Bools, find, mask
+from crawlrank.arrays import find, mask
 from crawlrank.page.urls import address
 from crawlrank.spark.shuffle import Inbox, Message, Stream
-from crawlrank.stages.ingest.links import send_links
-from crawlrank.stages.ingest.streams import LINKS, REDIRECTS, SOURCES, Layout, with_columns
+from crawlrank.stages.ingest import routes
+from crawlrank.stages.ingest.streams import LINKS, REDIRECTS, Layout, with_columns, with_targets
 
 ROUNDS = 4
 """Each round doubles the distance covered, so chains of up to 15 hops settle. Longer ones and loops never do."""
@@ -28,26 +28,32 @@ def first_hops(layout: Layout, redirects: pa.Table) -> Iterator[Message]:
 
 def jump(layout: Layout, inbox: Inbox) -> Iterator[Message]:
     """Lead each redirect on to where its target leads. One whose target leads nowhere is settled."""
-    hops, asking = inbox[REDIRECTS].sort_by("page_id"), inbox[_UNSETTLED]
-    rows, found = find(asking["target_id"].to_numpy(), hops["page_id"].to_numpy())
-    onward = with_columns(hops.take(rows[found]), page_id=asking["page_id"].filter(found))
-    arrived = with_columns(asking.filter(~found), settled=np.ones((~found).sum(), dtype=bool))
-    return _send(layout, pa.concat_tables([hops.filter(hops["settled"]), onward, arrived]))
+    hops, captured = inbox[REDIRECTS].sort_by("page_id"), inbox[routes.CAPTURED_ROUTES]["page_id"].to_numpy()
+    yield from inbox.forward(routes.CAPTURED_ROUTES)
+    yield from _send(layout, hops.filter(hops["settled"]))
+    for asking in inbox.batches(_UNSETTLED):
+        rows, found = find(asking["target_id"].to_numpy(), hops["page_id"].to_numpy())
+        onward = with_columns(hops.take(rows[found]), page_id=asking["page_id"].filter(found))
+        # A route that was not captured leads on to the page without it.
+        lost = routes.has_route(asking["target_url"]) & ~np.isin(asking["target_id"].to_numpy(), captured)
+        plain = routes.without_routes(asking["target_url"].filter(lost))
+        rerouted = with_columns(asking.filter(lost), **{name: plain[name] for name in plain.column_names})
+        arrived = with_columns(asking.filter(~found & ~lost), settled=np.ones((~found & ~lost).sum(), dtype=bool))
+        yield from _send(layout, pa.concat_tables([onward, rerouted, arrived]))
 
 
 def move_links(layout: Layout, inbox: Inbox) -> Iterator[Message]:
     """Send the links that point at a redirect to the partition of its end."""
-    ends, links = _ends(inbox), inbox[LINKS]
-    rows, found = find(links["target_id"].to_numpy(), ends["page_id"].to_numpy())
-    ends = ends.take(rows[found])
-    moved = with_columns(
-        links.filter(found), **{name: ends[name] for name in ("target_id", "target_url", "target_host")}
-    )
-    return send_links(layout, moved, inbox[SOURCES])
+    ends = _ends(inbox)
+    for links in routes.received_links(inbox):
+        rows, found = find(links["target_id"].to_numpy(), ends["page_id"].to_numpy())
+        yield from layout.by_id(LINKS, with_targets(links.filter(found), ends.take(rows[found])), "target_id")
 
 
-def has_moved(inbox: Inbox, links: pa.Table) -> Bools:
-    return find(links["target_id"].to_numpy(), _ends(inbox)["page_id"].to_numpy())[1]
+def links_that_stay(inbox: Inbox) -> Iterator[pa.Table]:
+    moved = _ends(inbox)["page_id"].to_numpy()
+    for links in routes.received_links(inbox):
+        yield links.filter(~find(links["target_id"].to_numpy(), moved)[1]) if len(moved) else links
 
 
 def _ends(inbox: Inbox) -> pa.Table:

@@ -3,7 +3,7 @@
 Originals and revisits are both filed under hashes of the clues that can tie them together.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from crawlrank.corpus.parsed import WITH_TEXT, Holds
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.table import TIMESTAMP
 from crawlrank.page.urls import address
-from crawlrank.spark.shuffle import Inbox, Message, Stream
+from crawlrank.spark.shuffle import Inbox, Message, Stream, batched
 from crawlrank.stages.ingest.streams import EMPTY_DIGEST, ORIGINALS, Layout, read_placed, with_columns
 
 _OFFERS = Stream(
@@ -28,8 +28,12 @@ _WANTS = Stream("wants", pa.schema({"key": pa.int64(), "place": pa.int64(), "pag
 _COLUMNS = (*_OFFERS.schema.names[2:], "page_id", "record_id", "refers_to", "refers_to_url", "refers_to_date")
 
 
-def send_clues(layout: Layout, numbered: tuple[int, Part]) -> Iterator[Message]:
-    rows = read_placed(*numbered, _COLUMNS)
+def send_clues(layout: Layout, files: Sequence[tuple[int, Part]]) -> Iterator[Message]:
+    for rows in batched(read_placed(*file, _COLUMNS) for file in files):
+        yield from _send_clues(layout, rows)
+
+
+def _send_clues(layout: Layout, rows: pa.Table) -> Iterator[Message]:
     rows = rows.filter(pc.is_valid(rows["page_id"]))
     is_revisit = mask(pc.equal(rows["holds"], Holds.REVISIT.value))
     originals, revisits = rows.filter(~is_revisit), rows.filter(is_revisit)
@@ -51,17 +55,23 @@ def send_clues(layout: Layout, numbered: tuple[int, Part]) -> Iterator[Message]:
 
 def match_clues(layout: Layout, inbox: Inbox) -> Iterator[Message]:
     """Tell each revisit's partition the best original for each of its clues."""
-    offers, wants = inbox[_OFFERS], inbox[_WANTS]
+    offers = _OFFERS.schema.empty_table()
+    for more in inbox.batches(_OFFERS):
+        offers = _best_of_each_key(pa.concat_tables([offers, more]))
+    for wants in inbox.batches(_WANTS):
+        rows, found = find(wants["key"].to_numpy(), offers["key"].to_numpy())
+        wants = wants.filter(found)
+        matched = with_columns(
+            offers.take(rows[found]), revisit=wants["place"], clue=wants["clue"], page_id=wants["page_id"]
+        )
+        yield from layout.by_id(ORIGINALS, matched, "page_id")
+
+
+def _best_of_each_key(offers: pa.Table) -> pa.Table:
     offers = with_columns(offers, has_text=pc.is_in(offers["holds"], pa.array(WITH_TEXT, pa.string())))
     rising = [(name, "ascending") for name in ("truncated", "captured_at", "url", "digest")]
     offers = offers.sort_by([("key", "ascending"), ("has_text", "descending"), *rising])
-    offers = offers.take(run_starts(offers["key"].to_numpy()))
-    rows, found = find(wants["key"].to_numpy(), offers["key"].to_numpy())
-    wants = wants.filter(found)
-    matched = with_columns(
-        offers.take(rows[found]), revisit=wants["place"], clue=wants["clue"], page_id=wants["page_id"]
-    )
-    return layout.by_id(ORIGINALS, matched, "page_id")
+    return offers.take(run_starts(offers["key"].to_numpy())).drop_columns("has_text")
 
 
 def _keyed(rows: pa.Table, clue: int, pieces: list[pa.ChunkedArray]) -> pa.Table:

@@ -11,6 +11,7 @@ from crawlrank.corpus.parsed import CONTENT, PARSED
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables import ingest as tables
 from crawlrank.corpus.tables.table import TIMESTAMP
+from crawlrank.page.urls import Address
 from crawlrank.spark.shuffle import Message, Stream, partition_of
 
 _PARSED = PARSED.schema
@@ -41,10 +42,15 @@ TEXTS = Stream(
 REDIRECTS = Stream("redirects", _fields("page_id", **_TARGET, settled=pa.bool_()))
 LINKS = Stream(
     "links",
-    _fields(source_id=pa.int64(), target_id=pa.int64(), anchor=pa.string(), nofollow=pa.bool_(), navigation=pa.bool_()),
+    pa.schema(
+        dict.fromkeys(("source_id", "target_id", "host_pages"), pa.int64())
+        | dict.fromkeys(
+            ("source_url", "source_host", "target_url", "target_host"), pa.dictionary(pa.int32(), pa.string())
+        )
+        | {"anchor": pa.string(), "nofollow": pa.bool_(), "navigation": pa.bool_()}
+    ),
 )
-SOURCES = Stream("sources", _fields("page_id", "url", "host", host_pages=pa.int64()))
-TARGETS = Stream("targets", _fields(**_TARGET))
+"""`host_pages` counts the pages of the source's host. A block holds each URL once, however many links name it."""
 
 
 EMPTY_DIGEST = "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
@@ -69,6 +75,11 @@ class Layout:
     def by_id(self, stream: Stream, rows: pa.Table, column: str) -> Iterator[Message]:
         return stream.send(rows, partition_of(rows[column], self.partitions))
 
+    def files_by_reader(self) -> list[list[tuple[int, Part]]]:
+        """Give the numbered files, in a list for each task that reads some."""
+        files = list(enumerate(self.parts))
+        return [files[first :: self.partitions] for first in range(min(self.partitions, len(files)))]
+
     def reader_of(self, places: Ints | pa.ChunkedArray) -> Ints:
         return partition_of(np.asarray(places) >> 32, self.partitions)
 
@@ -81,3 +92,14 @@ def read_placed(number: int, part: Part, columns: Sequence[str]) -> pa.Table:
 def with_columns(table: pa.Table, **columns: object) -> pa.Table:
     """Replace or add columns."""
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+
+def target_table(targets: Sequence[Address]) -> pa.Table:
+    columns = [[own.page_id for own in targets], [own.url for own in targets], [own.host for own in targets]]
+    return pa.table(columns, schema=pa.schema(_TARGET))
+
+
+def with_targets(links: pa.Table, targets: pa.Table) -> pa.Table:
+    """Lead each link to the target in the same row."""
+    names = {name: targets[name].combine_chunks().dictionary_encode() for name in ("target_url", "target_host")}
+    return with_columns(links, target_id=targets["target_id"], **names)

@@ -1,19 +1,32 @@
 """Fetching the chosen captures' texts and links from `_parsed`, and the `pages` table that the texts make."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from crawlrank.arrays import mask, run_starts
-from crawlrank.corpus.parsed import BODY_COLUMNS, IMAGE_COLUMNS, LINK_COLUMNS
+from crawlrank.arrays import Ints, mask, run_starts
+from crawlrank.corpus.parsed import BODY_COLUMNS, IMAGE_COLUMNS, LINK_WEIGHT
 from crawlrank.corpus.part import Part
 from crawlrank.page.urls import address, resolve
-from crawlrank.spark.shuffle import Inbox, Message
-from crawlrank.stages.ingest.links import domains_of, send_links
-from crawlrank.stages.ingest.streams import HOST_TOTALS, REQUESTS, TEXTS, Layout, Role, with_columns
+from crawlrank.spark.ranges import KeyRanges
+from crawlrank.spark.shuffle import Inbox, Message, partition_of
+from crawlrank.stages.ingest.links import domains_of
+from crawlrank.stages.ingest.routes import send_links
+from crawlrank.stages.ingest.streams import (
+    HOST_TOTALS,
+    REQUESTS,
+    TEXTS,
+    Layout,
+    Role,
+    target_table,
+    with_columns,
+    with_targets,
+)
 from crawlrank.text.words import words_of
 
 _UNUSED = {"base", "link_href", *(column.name for column in IMAGE_COLUMNS)}
@@ -26,21 +39,30 @@ _LINKS = {
     "nofollow": "link_nofollow",
     "navigation": "link_navigation",
 }
-_PAGES_AT_ONCE = 8192
+_ENCODED = ("link_url", "link_host")
+_BATCH_WEIGHT = 32 << 20
 """Revisits can ask for one stored text any number of times."""
 
 
 def fetch_texts(layout: Layout, inbox: Inbox) -> Iterator[Message]:
-    requests, totals = inbox[REQUESTS].sort_by("place"), inbox[HOST_TOTALS]
-    host_pages = totals["pages"].take(pc.index_in(requests["host"], totals["host"]))
-    requests = with_columns(requests, host_pages=host_pages)
-    numbers = requests["place"].to_numpy() >> 32
-    starts = run_starts(numbers)
-    for start, stop in zip(starts, [*starts[1:], len(numbers)], strict=False):
-        part = layout.parts[numbers[start]]
-        stored = part.read(["url", *_STORED]).rename_columns({"url": "stored_url"})
-        for first in range(start, stop, _PAGES_AT_ONCE):
-            yield from _send_pages(layout, part, stored, requests[first : min(first + _PAGES_AT_ONCE, stop)])
+    totals = inbox[HOST_TOTALS]
+    for part, requests in _by_file(layout, inbox):
+        host_pages = totals["pages"].take(pc.index_in(requests["host"], totals["host"]))
+        requests, stored = with_columns(requests, host_pages=host_pages), _read_stored(part)
+        batches = np.cumsum(_weights(stored)[_rows(requests)]) // _BATCH_WEIGHT
+        for start, stop in pairwise([*run_starts(batches), len(batches)]):
+            yield from _send_pages(layout, part, stored, requests[start:stop])
+
+
+def weight_of_copies(layout: Layout, inbox: Inbox) -> int:
+    """Weigh the texts and links that revisits at other URLs add to those that are stored."""
+    weight, last = 0, -1
+    for part, requests in _by_file(layout, inbox):
+        places = requests["place"].to_numpy()
+        is_copy, last = np.diff(places, prepend=last) == 0, places[-1]
+        if is_copy.any():
+            weight += int(_weights(part.read(["text", "side_text", "link_id"]))[_rows(requests)[is_copy]].sum())
+    return weight
 
 
 def page_columns(texts: pa.Table) -> pa.Table:
@@ -55,47 +77,97 @@ def page_columns(texts: pa.Table) -> pa.Table:
     return with_columns(texts, domain=domains, mime=texts["read_as"])
 
 
+def _by_file(layout: Layout, inbox: Inbox) -> Iterator[tuple[Part, pa.Table]]:
+    """Give the requests in the order of their places, each time some for one file."""
+    for unsorted in KeyRanges(lambda: inbox.blocks(REQUESTS.name), REQUESTS.schema, ("place", "page_id")):
+        requests = unsorted.sort_by("place")
+        numbers = requests["place"].to_numpy() >> 32
+        for start, stop in pairwise([*run_starts(numbers), len(numbers)]):
+            yield layout.parts[numbers[start]], requests[start:stop]
+
+
+def _rows(requests: pa.Table) -> Ints:
+    rows: Ints = requests["place"].to_numpy() & 0xFFFFFFFF
+    return rows
+
+
+def _weights(stored: pa.Table) -> Ints:
+    sizes = (
+        pc.binary_length(stored["text"]),
+        pc.binary_length(stored["side_text"]),
+        pc.list_value_length(stored["link_id"]),
+    )
+    text, side_text, links = (size.fill_null(0).to_numpy().astype(np.int64) for size in sizes)
+    weights: Ints = text + side_text + LINK_WEIGHT * links
+    return weights
+
+
+def _read_stored(part: Part) -> pa.Table:
+    """Links' URLs and hosts stay dictionary-encoded, which Arrow can do within lists for one row group at a time."""
+    with part.open() as source:
+        file = pq.ParquetFile(source, read_dictionary=[f"{name}.list.element" for name in _ENCODED])
+        groups = [file.read_row_group(number, _ENCODED, use_threads=False) for number in range(file.num_row_groups)]
+    encoded = pa.concat_tables(groups)
+    plain = part.read(["url", *(name for name in _STORED if name not in _ENCODED)])
+    stored = with_columns(plain.rename_columns({"url": "stored_url"}), **{name: encoded[name] for name in _ENCODED})
+    return stored.combine_chunks()
+
+
 def _send_pages(layout: Layout, part: Part, stored: pa.Table, requests: pa.Table) -> Iterator[Message]:
-    rows = requests["place"].to_numpy() & 0xFFFFFFFF
-    pages = with_columns(stored.take(rows), **{name: requests[name] for name in requests.column_names})
+    # In the order of their partitions, texts are copied once.
+    requests = requests.take(np.argsort(partition_of(requests["page_id"], layout.partitions), kind="stable"))
+    pages = with_columns(stored.take(_rows(requests)), **{name: requests[name] for name in requests.column_names})
     with_rendering = pc.equal(pages["role"], Role.PAGE_WITH_RENDERING)
     anchors = pc.binary_join(pages["link_anchor"], " ") if mask(with_rendering).any() else None
     yield from layout.by_id(TEXTS, with_columns(pages, anchors=pc.if_else(with_rendering, anchors, "")), "page_id")
 
-    linking = pages.select(["page_id", "url", "stored_url", "place", *_LINKS.values()])
+    linking = pages.select(["page_id", "url", "host", "host_pages", "place", *_LINKS.values()])
     elsewhere = mask(pc.not_equal(pages["url"], pages["stored_url"]))
-    links = _flatten(linking.filter(~elsewhere) if elsewhere.any() else linking)
     if elsewhere.any():
-        links = pa.concat_tables([links, _resolve_again(part, linking.filter(elsewhere), links.schema)])
-    yield from send_links(layout, links, pages.select(["page_id", "url", "host", "host_pages"]))
+        yield from send_links(layout, _resolve_again(part, linking.filter(elsewhere)))
+        linking = linking.filter(~elsewhere)
+    columns = {name: pc.list_flatten(linking[stored]) for name, stored in _LINKS.items()}
+    sources = np.repeat(np.arange(len(linking)), pc.list_value_length(linking["link_id"]).to_numpy())
+    yield from send_links(layout, _with_sources(pa.table(columns), linking, sources))
 
 
-def _flatten(pages: pa.Table) -> pa.Table:
-    counts = pc.list_value_length(pages["link_id"]).to_numpy()
-    columns = {name: pc.list_flatten(pages[stored]) for name, stored in _LINKS.items()}
-    return pa.table({"source_id": np.repeat(pages["page_id"].to_numpy(), counts)} | columns)
+def _with_sources(links: pa.Table, pages: pa.Table, rows: Ints) -> pa.Table:
+    return with_columns(
+        links,
+        source_id=pages["page_id"].take(rows),
+        source_url=pages["url"].combine_chunks().dictionary_encode().take(rows),
+        source_host=pages["host"].combine_chunks().dictionary_encode().take(rows),
+        host_pages=pages["host_pages"].take(rows),
+    )
 
 
-def _resolve_again(part: Part, pages: pa.Table, schema: pa.Schema) -> pa.Table:
+def _resolve_again(part: Part, pages: pa.Table) -> pa.Table:
     """Give the links of revisits whose original is at another URL, where relative links lead elsewhere."""
-    written = part.read(["base", "link_href"]).take(pages["place"].to_numpy() & 0xFFFFFFFF)
-    pages = with_columns(pages, base=written["base"], link_href=written["link_href"])
-    links = []
-    for page in pages.to_pylist():
-        base = (page["base"] and resolve(page["url"], page["base"])) or address(page["url"])
-        for href, _, _, _, *rest in zip(*(page[column.name] for column in LINK_COLUMNS), strict=True):
-            if target := base and resolve(base.url, href):
-                values = (page["page_id"], target.page_id, target.url, target.host, *rest)
-                links.append(dict(zip(schema.names, values, strict=True)))
-    return pa.Table.from_pylist(links, schema)
+    written = part.read(["base", "link_href"]).take(_rows(pages))
+    targets = []
+    for url, page in zip(pages["url"].to_pylist(), written.to_pylist(), strict=True):
+        base = (page["base"] and resolve(url, page["base"])) or address(url)
+        targets += [base and resolve(base.url, href) for href in page["link_href"]]
+    found = [target for target in targets if target]
+    links = pa.table({name: pc.list_flatten(pages[_LINKS[name]]) for name in ("anchor", "nofollow", "navigation")})
+    sources = np.repeat(np.arange(len(pages)), pc.list_value_length(written["link_href"]).to_numpy())
+    links = _with_sources(links, pages, sources).filter(np.array([target is not None for target in targets], bool))
+    return with_targets(links, target_table(found))
 
 
 def _add_rendering(page: dict[str, Any], rendering: dict[str, Any]) -> dict[str, Any]:
-    """Add the lines that scripts wrote: those with a word that the page's text, title and links all lack."""
-    known = set(words_of(f"{page['text']} {page['title']} {page['anchors']}"))
-    added = "\n".join(line for line in rendering["text"].split("\n") if not known.issuperset(words_of(line)))
-    return page | {
+    """Add the lines that scripts wrote: those with a word that the page's texts, title and links all lack."""
+    known = set(words_of(f"{page['text']} {page['side_text'] or ''} {page['title']} {page['anchors']}"))
+    lines = [line for line in rendering["text"].split("\n") if not known.issuperset(words_of(line))]
+    added = "\n".join(lines)
+    merged = page | {
         "text": "\n".join(filter(None, (page["text"], added))),
         "word_count": page["word_count"] + len(words_of(added)),
-        "lang": (rendering["lang"] if len(added) > len(page["text"]) else None) or page["lang"],
     }
+    if rendering["lang"] and len(added) > len(page["text"]):
+        merged |= {"lang": rendering["lang"], "lang_confidence": rendering["lang_confidence"]}
+    # What an earlier release stored has no kinds of lines.
+    if page["line_kinds"] is not None:
+        merged["line_kinds"] = page["line_kinds"] + "P" * len(lines)
+        merged["line_depths"] = page["line_depths"] + [0] * len(lines)
+    return merged
