@@ -27,11 +27,12 @@ def content_links(links: pa.Table, copies: pa.Table) -> pa.Table:
     targets[to_copy] = copies["canonical_id"].to_numpy()[rows[to_copy]]
     codes[to_copy] = len(urls.dictionary) + rows[to_copy]
     known = pa.concat_arrays([urls.dictionary, *copies["canonical_url"].chunks])
+    used, codes = np.unique(codes, return_inverse=True)
     return pa.table(
         {
             "source_id": links["source_id"],
             "target_id": targets,
-            "target_url": pa.DictionaryArray.from_arrays(codes, known),
+            "target_url": pa.DictionaryArray.from_arrays(codes.astype(np.int32), known.take(used)),
             "target_domain": links["target_domain"].dictionary_encode(),
             "captured": links["captured"],
         }

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from crawlrank.arrays import Floats, Ints
 from crawlrank.index.shard import Shard
 from crawlrank.topics.lexicon import Lexicon
+from crawlrank.topics.vector_files import unpack
 from crawlrank.topics.vectors import SCHEMA
 from crawlrank.topics.weights import best
 
@@ -34,6 +35,7 @@ class Store:
     """Answers are the same however the pages are partitioned."""
 
     vectors: list[pa.Table]
+    """As they are stored, for `unpack`."""
     links: list[pa.Table]
     copies: list[pa.Table]
     lexicon: Lexicon
@@ -50,7 +52,8 @@ class Store:
     def top(self, score: Callable[[pa.Table], Floats], limit: int) -> tuple[pa.Table, Floats]:
         """Give the pages with the highest positive scores, best first, and those scores."""
         ids, scores = np.zeros(0, np.int64), np.zeros(0)
-        for pages in (part[row:][:_BLOCK_PAGES] for part in self.vectors for row in range(0, len(part), _BLOCK_PAGES)):
+        for file, row in ((file, row) for file in self.vectors for row in range(0, len(file), _BLOCK_PAGES)):
+            pages = unpack(file, slice(row, row + _BLOCK_PAGES))
             found = score(pages)
             rows = best(found, limit)
             ids, scores = np.append(ids, pages["page_id"].to_numpy()[rows]), np.append(scores, found[rows])
@@ -60,7 +63,7 @@ class Store:
 
     def pages(self, page_ids: Ints) -> pa.Table:
         """Give those of these pages that there are, in the order of their ids."""
-        found = (_among(pages, "page_id", page_ids) for pages in self.vectors)
+        found = (unpack(file, _rows_among(file["page_id"], page_ids)) for file in self.vectors)
         return pa.concat_tables([SCHEMA.empty_table(), *found]).sort_by("page_id")
 
     def canonical(self, page_id: int) -> int:
@@ -84,4 +87,8 @@ class Store:
 
 
 def _among(rows: pa.Table, column: str, wanted: Ints) -> pa.Table:
-    return rows.take(np.flatnonzero(pc.is_in(rows[column], pa.array(wanted, pa.int64())).to_numpy()))
+    return rows.take(_rows_among(rows[column], wanted))
+
+
+def _rows_among(ids: pa.ChunkedArray, wanted: Ints) -> Ints:
+    return np.flatnonzero(pc.is_in(ids, pa.array(wanted, pa.int64())).to_numpy())

@@ -27,6 +27,7 @@ from crawlrank.topics.labels import label_communities
 from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.links import link_matrix
 from crawlrank.topics.store import LEXICON
+from crawlrank.topics.vector_files import unpack
 
 LINKS_A_NODE = 100
 """The driver reads the links themselves only if there are no more than this many times `max_nodes`."""
@@ -44,7 +45,7 @@ def build(context: Context) -> Built:
     fits = pages <= max_nodes and sum(partition.links.rows for partition in partitions) <= LINKS_A_NODE * max_nodes
 
     if fits:
-        nodes = pa.concat_tables(part.map_table() for part in vectors).sort_by("page_id")
+        nodes = pa.concat_tables(unpack(part.map_table()) for part in vectors).sort_by("page_id")
     else:
         nodes = coarse.sample(context.cluster, vectors, max_nodes)
     lexicon = Lexicon.of(nodes, _spellings(context.corpus.parts(IDF)))

@@ -17,6 +17,7 @@ from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.topics import description
 from crawlrank.topics.coarsening import NO_NODE, Landmarks, tally
 from crawlrank.topics.discovery import NO_COMMUNITY
+from crawlrank.topics.vector_files import unpack
 
 MAX_RANKED_LINKS = 3_000_000
 """A community's hubs and authorities are sought among its best-linked pages, as far as they hold this many links."""
@@ -90,12 +91,13 @@ def describe_received(inbox: Inbox) -> description.Description:
 
 
 def _up_to(highest: int, vectors: Part) -> pa.Table:
-    return vectors.map_table().filter(pc.field("page_id") <= highest)
+    file = vectors.map_table()
+    return unpack(file, np.flatnonzero(file["page_id"].to_numpy() <= highest))
 
 
 def _start(landmarks: Landmarks, partitions: int, files: tuple[int, tuple[Part, Part]]) -> Iterator[Message]:
     partition, (vectors, links) = files
-    pages, found = vectors.map_table(), links.map_table()
+    pages, found = unpack(vectors.map_table()), links.map_table()
     nodes, by_text = landmarks.nodes(pages)
     yield from _PAGES.send({"page_id": pages["page_id"], "node": nodes, "by_text": by_text}, partition)
     sources, targets = _columns(found.select(["source_id", "target_id"]).filter(found["captured"]))

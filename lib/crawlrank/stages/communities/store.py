@@ -19,6 +19,7 @@ from crawlrank.spark.stage import Context
 from crawlrank.text.stopwords import all_stop_words
 from crawlrank.topics import store
 from crawlrank.topics.links import LINK_COLUMNS, content_links
+from crawlrank.topics.vector_files import pack
 from crawlrank.topics.vectors import SCHEMA, page_vectors
 
 _VECTORS = Stream("vectors", SCHEMA)
@@ -54,7 +55,7 @@ def _write(output: Output, inputs: Sequence[tuple[Part, Part]], inbox: Inbox) ->
     vectors = inbox[_VECTORS]
     is_copy = pc.is_in(vectors["page_id"], copies["page_id"].combine_chunks())
     tables = {
-        store.VECTORS: vectors.filter(pc.invert(is_copy)).sort_by("page_id"),
+        store.VECTORS: pack(vectors.filter(pc.invert(is_copy)).sort_by("page_id")),
         store.LINKS: content_links(links.read(LINK_COLUMNS, dictionary=["target_url", "target_domain"]), copies),
         store.COPIES: copies.select(["page_id", "canonical_id"]),
     }
