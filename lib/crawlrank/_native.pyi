@@ -1,5 +1,7 @@
 """The native core, built from lib/native. Its calls take and give Arrow data, and release the GIL."""
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
 __version__: str
@@ -31,3 +33,83 @@ def shingle_sets(texts: pa.StringArray) -> pa.LargeListArray: ...
 def jaccard(
     sets: pa.LargeListArray, rows: pa.Int32Array, others: pa.LargeListArray, other_rows: pa.Int32Array
 ) -> pa.DoubleArray: ...
+
+class ShardBuilder:
+    def add(self, pages: pa.RecordBatch, stemmers: pa.UInt8Array) -> None: ...
+    def words(self) -> list[tuple[pa.StringArray, pa.UInt32Array]]: ...
+    def finish(self, term_rows: list[pa.UInt32Array]) -> dict[str, pa.Array]: ...
+
+class ShardReader:
+    def __init__(self, arrays: dict[str, pa.Array]) -> None: ...
+    def df(self, terms: Sequence[str]) -> list[int]: ...
+    def text(self, ordinal: int, max_bytes: int) -> str: ...
+    def postings(self) -> tuple[pa.UInt32Array, pa.UInt32Array]:
+        """Give the ordinal and the count of every posting."""
+    def occurrences(self, term: str) -> pa.Int64Array:
+        """Give `ordinal << 32 | place` wherever the term is a word, ascending."""
+    def weigh(self, weights: list[list[int]]) -> tuple[pa.UInt32Array, pa.UInt32Array]:
+        """Give every posting's weight and first place. `weights` are by place and kind, up to some place."""
+    def count_pairs(self, firsts: pa.StringArray, seconds: pa.StringArray) -> list[pa.Int64Array]:
+        """Count in the main text each pair, its pages, its first term and its second."""
+
+class Budget:
+    def __init__(self, seconds: float, bytes: int) -> None: ...
+    def cancel(self) -> None: ...
+    def check(self, bytes: int) -> None:
+        """Refuse the query if its time is up, or if it may not take so much memory."""
+
+class Model:
+    @staticmethod
+    def bm25f(
+        weights: Sequence[float], means: Sequence[float], k1: float, b: float, pairs: tuple[float, float], reach: int
+    ) -> Model: ...
+    @staticmethod
+    def pivoted(mean_length: float, side_text: float, reach: int) -> Model: ...
+    @staticmethod
+    def htdig(
+        factors: Sequence[float],
+        keyword_factor: float,
+        max_keyword_repeats: int,
+        dispersion_factor: float,
+        density_ordered: bool,
+        density_from_centres: bool,
+    ) -> Model: ...
+
+class TermGroup: ...
+
+_Phrase = tuple[list[list[int]], bool]
+_Scoring = tuple[Model, list[tuple[int, float]], list[tuple[int, int, int, float]]]
+
+class Query:
+    def __init__(self, groups: list[TermGroup], required: list[list[_Phrase]], excluded: list[_Phrase]) -> None: ...
+
+class PageCodes:
+    def __init__(self, codes: pa.UInt32Array) -> None: ...
+
+class Matches:
+    @property
+    def total(self) -> int: ...
+    def folded_under(self, page: int) -> list[int]: ...
+    def count_by(self, columns: list[PageCodes], limit: int) -> list[list[tuple[int, int]]]: ...
+
+class Kernel:
+    def __init__(
+        self, shards: list[ShardReader], stemmers: pa.UInt8Array, listed: pa.BooleanArray, canonical_ids: pa.Int64Array
+    ) -> None: ...
+    def group(self, terms: list[tuple[str, int]]) -> TermGroup: ...
+    def rank(
+        self,
+        query: Query,
+        scorings: list[_Scoring],
+        allowed: pa.BooleanArray | None,
+        priors: pa.DoubleArray | None,
+        depth: int,
+        fold: bool,
+        budget: Budget,
+    ) -> tuple[list[int], list[int], list[float], Matches]: ...
+    def explain(
+        self, query: Query, scorings: list[_Scoring], pages: list[int], budget: Budget
+    ) -> list[list[tuple[int, float]]]: ...
+    def snippets(
+        self, groups: list[TermGroup], pages: list[int], budget: Budget
+    ) -> list[tuple[str, list[tuple[int, int]]]]: ...

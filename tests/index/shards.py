@@ -14,7 +14,7 @@ SCHEMA = pa.schema(
         **dict.fromkeys(["page_id", "record_offset"], pa.int64()),
         **dict.fromkeys(["url", "host", "domain", "lang", "title", "text", "keywords", "description"], pa.string()),
         **dict.fromkeys(["captured_at", "published_at", "modified_at"], TIME),
-        "file": pa.string(),
+        **dict.fromkeys(["file", "side_text"], pa.string()),
         "noindex": pa.bool_(),
         "heading_lines": pa.list_(pa.int32()),
         "heading_levels": pa.list_(pa.int8()),

@@ -1,16 +1,18 @@
+import random
 from collections import defaultdict
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crawlrank._native import tokens_of
 from crawlrank.errors import CrawlrankError
-from crawlrank.index import build, inversion
 from crawlrank.index.build import build_shard
-from crawlrank.index.layout import Field, term_hash, term_hashes
+from crawlrank.index.layout import Kind, pack, unpack
 from crawlrank.index.shard import Shard
-from crawlrank.text.stems import Stemming, query_terms, stem_words, stemmer_for
+from crawlrank.text.stems import Stemming, stem_words, stemmer_for
 from crawlrank.text.words import words_of
 from tests.index.shards import page_batch, shard_of
 
@@ -20,7 +22,7 @@ texts = st.lists(st.sampled_from(WORDS), max_size=30).map(" ".join)
 
 @st.composite
 def pages(draw):
-    page = {name: draw(st.none() | texts) for name in ["title", "keywords", "description", "text"]}
+    page = {name: draw(st.none() | texts) for name in ["title", "keywords", "description", "text", "side_text"]}
     lines = sorted(draw(st.sets(st.integers(0, (page["text"] or "").count("\n")))))
     return page | {
         "lang": draw(st.sampled_from(["en", "de", "ru", None])),
@@ -31,49 +33,66 @@ def pages(draw):
 
 
 def recount(pages):
-    """Walk the pages word by word: term -> page -> [(place, kind)]."""
-    found = defaultdict(lambda: defaultdict(list))
+    """Walk the pages token by token: term -> page -> place -> (whether it is a word, kind)."""
+    found = defaultdict(lambda: defaultdict(dict))
     for ordinal, page in enumerate(pages):
-        levels = dict(zip(page["heading_lines"], page["heading_levels"], strict=True))
+        levels = dict(zip(page.get("heading_lines", []), page.get("heading_levels", []), strict=True))
         pieces = [(line, levels.get(i, 0)) for i, line in enumerate((page["text"] or "").split("\n"))]
-        pieces += [(page["title"], 7), (page["keywords"], 8), (page["description"], 9)]
+        pieces += [(page.get("title"), 7), (page.get("keywords"), 8), (page.get("description"), 9)]
+        pieces += [(anchor, 10) for anchor in page.get("anchors", [])]
+        pieces += [(line, 11) for line in (page.get("side_text") or "").split("\n")]
         place = 0
-        for text, kind in pieces + [(anchor, 10) for anchor in page["anchors"]]:
+        for text, kind in pieces:
             words = words_of(text or "")
             place += 16 if words and kind >= 7 else 0
-            for term in stem_words(words, stemmer_for(page["lang"]), Stemming()):
-                found[term][ordinal].append((place, kind))
-                place += 1
+            for token, role, position, _, _ in sorted(tokens_of(text or ""), key=lambda token: token[1] == "word"):
+                [term] = stem_words([token], stemmer_for(page.get("lang", "en")), Stemming())
+                found[term][ordinal][place + position] = (role == "word", kind)
+            place += len(words)
     return found
 
 
-def by_field(occurrences):
-    kinds = [kind for _, kind in occurrences]
-    return [kinds.count(7), sum(1 <= kind <= 6 for kind in kinds), *map(kinds.count, [8, 9, 0, 10])]
+def by_field(kinds):
+    return [kinds.count(7), sum(1 <= kind <= 6 for kind in kinds), *map(kinds.count, [8, 9, 0, 10, 11])]
+
+
+def assert_holds(shard, pages):
+    expected = recount(pages)
+    terms = sorted(expected)
+    assert shard.terms.to_pylist() == terms
+    assert shard.reader.df([*terms, "absent"]) == [*(len(expected[term]) for term in terms), 0]
+    postings = [(ordinal, places) for term in terms for ordinal, places in expected[term].items()]
+    ordinals, counts = (column.to_pylist() for column in shard.reader.postings())
+    assert list(zip(ordinals, counts, strict=True)) == [(ordinal, len(places)) for ordinal, places in postings]
+    kinds = [[kind for is_word, kind in places.values() if is_word] for _, places in postings]
+    weights, first_places = shard.reader.weigh([[3**kind for kind in Kind]])
+    assert weights.to_pylist() == [sum(3**kind for kind in each) for each in kinds]
+    assert first_places.to_pylist() == [min(places) for _, places in postings]
+    for term, by_page in expected.items():
+        words = [(page, place) for page, places in by_page.items() for place in sorted(places) if places[place][0]]
+        assert [divmod(each, 1 << 32) for each in shard.reader.occurrences(term).to_pylist()] == words
+    for ordinal, page in enumerate(pages):
+        held = [kind for owner, each in zip(ordinals, kinds, strict=True) if owner == ordinal for kind in each]
+        assert shard.lengths[ordinal].tolist() == by_field(held)
+        assert shard.text(ordinal) == (page["text"] or "")
 
 
 @given(st.lists(pages(), max_size=5), st.integers(0, 5))
-@settings(max_examples=100, deadline=None)
+@settings(max_examples=60, deadline=None)
 def test_postings_equal_a_plain_recount_however_pages_are_batched(pages, cut):
     batch = page_batch(pages)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(inversion, "_STEP", 7)
-        shard = Shard(build_shard([batch[:cut], batch[cut:]], 0, Stemming()))
-    expected = recount(pages)
+    assert_holds(Shard(build_shard([batch[:cut], batch[cut:]], 0, Stemming())), pages)
 
-    assert shard.terms.to_pylist() == sorted(expected)
-    assert shard.df(term_hashes([*expected, "absent"])).tolist() == [*map(len, expected.values()), 0]
-    for term, by_page in expected.items():
-        start, stop = shard.postings_of(term_hash(term))
-        assert shard.ordinals[start:stop].tolist() == list(by_page)
-        for row, occurrences in enumerate(by_page.values(), start):
-            positions = shard.positions[shard.position_starts[row] : shard.position_starts[row + 1]]
-            assert [divmod(position, 16) for position in positions.tolist()] == occurrences
-            assert shard.tf[row].tolist() == by_field(occurrences)
-    for ordinal, page in enumerate(pages):
-        held = [occurrence for by_page in expected.values() for occurrence in by_page.get(ordinal, [])]
-        assert shard.lengths[ordinal].tolist() == by_field(held)
-        assert shard.text(ordinal) == (page["text"] or "")
+
+@pytest.mark.parametrize("count", [63, 64, 65, 128, 300])
+def test_postings_of_several_blocks_equal_a_plain_recount(count):
+    rng = random.Random(count)
+
+    def text(most):
+        return " ".join(rng.choices(WORDS[:8], [1 / rank**3 for rank in range(1, 9)], k=rng.randint(0, most)))
+
+    pages = [{"text": f"all {text(400 if row % 50 == 0 else 20)}", "title": text(2)} for row in range(count)]
+    assert_holds(shard_of(pages), pages)
 
 
 def test_a_shard_is_the_same_after_a_trip_through_its_file(tmp_path):
@@ -88,43 +107,41 @@ def test_a_shard_is_the_same_after_a_trip_through_its_file(tmp_path):
     assert shard.value("title", 0) == "Pets"
     assert [shard.langs.names[code] for code in shard.langs.codes] == ["en", ""]
     assert shard.spellings.to_pydict() == {"word": ["cat", "cats", "pets"], "term_row": [0, 0, 1], "count": [1, 2, 1]}
-    assert shard.postings_of(term_hash("dog")) == (0, 0)
-    assert not shard.positions.flags.writeable
+    assert shard.reader.df(["cat", "dog"]) == [1, 0]
+    assert not shard.df.flags.writeable
 
 
 def test_a_shard_of_another_version_is_refused():
     packed = build_shard([page_batch([])], 0, Stemming())
     with pytest.raises(CrawlrankError, match="another version"):
-        Shard(packed.replace_schema_metadata({"version": "2"}))
+        Shard(packed.replace_schema_metadata({"version": "3"}))
 
 
-def test_a_page_is_found_by_its_words_though_its_language_was_guessed_wrong():
-    text = "universities Häuser книгами"
-    shard = shard_of([{"text": text, "lang": lang} for lang in ["en", "de", "fi", "ru", "zh", None]])
-    for word in words_of(text):
-        found = []
-        for term, stemmers in query_terms(word, tuple(shard.stemmers.names), Stemming()).items():
-            holders = shard.ordinals[slice(*shard.postings_of(term_hash(term)))]
-            found += [page for page in holders if shard.stemmers.names[shard.stemmers.codes[page]] in stemmers]
-        assert sorted(found) == [0, 1, 2, 3, 4, 5]
+def test_a_further_form_is_a_term_but_no_spelling():
+    spellings = shard_of([{"text": "Wi-Fi"}]).spellings
+    assert spellings.select(["word", "count"]).to_pydict() == {"word": ["fi", "wi", "wifi"], "count": [1, 1, 0]}
 
 
-@pytest.mark.parametrize("separator", [" ", "\n", " — "])
-def test_a_passage_is_short_and_holds_the_places_asked_for(separator):
-    shard = shard_of([{"text": "other page"}, {"text": separator.join(f"é{i}" for i in range(2000))}])
-    for first in 0, 1, 777, 1990:
-        passage, place = shard.passage(1, first, first + 9)
-        assert words_of(passage)[first - place :][:10] == [f"é{i}" for i in range(first, first + 10)]
-        assert len(passage) < 1000
+def test_texts_come_back_whole_or_cut_from_a_shard_that_has_a_dictionary():
+    rng = random.Random(0)
+    lines = [" ".join(rng.choices(WORDS[:8], k=200)) for _ in range(50)]
+    texts = ["\n".join(rng.choices(lines, k=rng.randrange(200))) for _ in range(70)]
+    packed = build_shard([page_batch([{"text": text} for text in texts])], 0, Stemming())
+    assert len(unpack(packed)["dictionary"])
+    shard = Shard(packed)
+    assert list(map(shard.text, range(70))) == texts
+    assert [shard.text(row, 3 * row) for row in range(70)] == [text[: 3 * row] for row, text in enumerate(texts)]
 
 
-def test_a_field_count_stops_at_its_limit_and_positions_go_on():
-    shard = shard_of([{"text": "a " * 70_000}])
-    assert shard.tf[0, Field.BODY] == 65_535
-    assert len(shard.positions) == 70_000
+def test_a_count_has_no_limit_of_16_bits():
+    assert shard_of([{"text": "a " * 70_000}]).reader.postings()[1].to_pylist() == [70_000]
 
 
-def test_a_shard_past_its_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(build, "SLOT_BITS", 8)
-    with pytest.raises(CrawlrankError, match=r"raise terms\.shards"):
-        shard_of([{"text": "a " * 300}])
+@pytest.mark.parametrize("name", ["postings", "frames"])
+def test_a_damaged_shard_is_reported(name):
+    packed = build_shard([page_batch([{"text": "oak elm"}])], 0, Stemming())
+    arrays = unpack(packed)
+    arrays[name] = pa.array(np.full(len(arrays[name]), 255, np.uint8))
+    shard = Shard(pack(arrays, packed.schema.metadata))
+    with pytest.raises(CrawlrankError, match="index is damaged"):
+        shard.reader.occurrences("oak") if name == "postings" else shard.text(0)

@@ -103,3 +103,9 @@ def test_noindex_pages_are_found_when_the_setting_says_so(index):
 def test_a_stem_meets_only_pages_of_its_own_stemmer(index):
     searcher = index(["I told them", "A theme", {"text": "Ein Theme", "lang": "de"}])
     assert set(scores(searcher, "theme")) == {1, 2}
+
+
+def test_a_page_is_found_by_its_words_though_its_language_was_guessed_wrong(index):
+    text = "universities Häuser книгами"
+    searcher = index([{"text": text, "lang": lang} for lang in ["en", "de", "fi", "ru", "zh", None]])
+    assert [set(scores(searcher, word)) for word in text.split()] == [set(range(6))] * 3

@@ -137,7 +137,9 @@ def files_that_hold(word, root):
             return str(pq.read_table(path).to_pylist())
         if path.parent.name == "_index":
             shard = Shard(pa.ipc.open_file(path).read_all())
-            return " ".join(map(shard.text, range(len(shard.page_ids)))) + str(path.read_bytes())
+            return " ".join(map(shard.text, range(len(shard.page_ids)))) + str(
+                [shard.spellings.to_pydict(), path.read_bytes()]
+            )
         return str(path.read_bytes())
 
     return {path.parent.name for path in Path(str(root)).rglob("*") if path.is_file() and word in content(path).lower()}

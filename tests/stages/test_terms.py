@@ -6,6 +6,7 @@ import Stemmer
 
 from crawlrank.corpus.tables.ingest import PAGES
 from crawlrank.corpus.tables.terms import INDEX, POSTINGS, SHARD_TERMS
+from crawlrank.index import build
 from crawlrank.index.shard import Shard
 from crawlrank.spark.shuffle import Inbox
 from crawlrank.stages import terms
@@ -59,12 +60,12 @@ def test_the_number_of_shards_follows_the_size_of_the_corpus(pages, text_bytes, 
 
 
 def test_pages_from_several_senders_reach_the_builder_in_order_and_in_bounded_batches(monkeypatch):
-    monkeypatch.setattr(terms, "BATCH_BYTES", 5_000)
+    monkeypatch.setattr(build, "_BATCH_BYTES", 5_000)
     sent = [page_batch([{"page_id": i, "text": "x" * 1000} for i in range(first, 20, 3)]) for first in (-9, -11, -10)]
     messages = [message for pages in sent for message in terms._PAGES.send(pages, 0)]
     inbox = Inbox(0, [(0, message.stream, block) for message in messages for _, block in message.blocks()])
 
-    batches = list(terms._in_order(inbox))
+    batches = list(build.in_order(inbox[terms._PAGES]))
 
     assert [page_id for batch in batches for page_id in batch["page_id"].to_pylist()] == list(range(-11, 20))
     assert max(map(len, batches)) <= 5

@@ -1,11 +1,17 @@
 """Inverse document frequency."""
 
+from typing import overload
+
 import numpy as np
 
 from crawlrank.arrays import Floats, Ints
 
 
-def idf(df: Floats | Ints, pages: int) -> Floats:
+@overload
+def idf(df: float, pages: int) -> float: ...
+@overload
+def idf(df: Floats | Ints, pages: int) -> Floats: ...
+def idf(df: float | Floats | Ints, pages: int) -> float | Floats:
     """Give ln(1 + (N − df + 0.5) / (df + 0.5)): Robertson and Spärck Jones's weight, kept above zero as in Lucene."""
-    weights: Floats = np.log1p((pages - df + 0.5) / (df + 0.5))
+    weights: float | Floats = np.log1p((pages - df + 0.5) / (df + 0.5))
     return weights

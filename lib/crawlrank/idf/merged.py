@@ -7,15 +7,14 @@ import numpy as np
 
 from crawlrank.arrays import Floats, Ints, find
 from crawlrank.idf.packing import BloomFilter, fingerprints, from_levels
-from crawlrank.idf.summary import Summary
-from crawlrank.index.layout import Field
+from crawlrank.idf.summary import FIELDS, Summary
 
 
 class MergedSummaries:
     """The same summaries give the same figures to the last bit, in whatever order they come."""
 
     def __init__(self, summaries: Sequence[bytes]) -> None:
-        self.pages, self.field_words, self._unlisted = 0, (0,) * len(Field), 0.0
+        self.pages, self.field_words, self._unlisted = 0, (0,) * len(FIELDS), 0.0
         self._filters = []
         # Lists whose fingerprints are equally long become one, so a look-up costs no more for a thousand shards.
         lists: dict[int, _ListSum] = {}

@@ -15,7 +15,10 @@ from crawlrank.settings.terms import IdfSettings
 
 VERSION = 1
 
-_HEADER = struct.Struct(f"<B?dI{len(Field)}I")
+FIELDS = range(Field.SIDE_TEXT)
+"""The fields whose words a summary counts."""
+
+_HEADER = struct.Struct(f"<B?dI{len(FIELDS)}I")
 
 
 @dataclass(frozen=True)
@@ -50,15 +53,15 @@ class Summary:
 
 def summarise(shard: Shard, settings: IdfSettings) -> bytes:
     """Give a shard's summary, packed."""
-    df = (shard.term_stops - shard.term_starts)[shard.hash_rows].astype(np.int64)
-    order = np.argsort(-df, kind="stable")
+    df = shard.df.astype(np.int64)
+    order = np.lexsort((shard.hashes, -df))
     top, rest = np.split(order, [_listed_count(df[order], settings)])
     listed = (
         TermList.of(shard.hashes[top], df[top])
         if settings.summary == "top"
         else BloomFilter.of(shard.hashes[top], df[top], spectral=settings.summary == "spectral")
     )
-    field_words = tuple(shard.lengths.sum(axis=0, dtype=np.int64).tolist())
+    field_words = tuple(shard.lengths[:, FIELDS].sum(axis=0, dtype=np.int64).tolist())
     return Summary(len(shard.page_ids), field_words, listed, float(df[rest].mean()) if len(rest) else 0.0).to_bytes()
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawlrank.arrays import Bools, Floats, Ints, find, mask, ranges, run_starts
-from crawlrank.index.layout import KIND_BITS, KIND_MASK, Field, Kind, term_hashes
+from crawlrank.arrays import Bools, Floats, Ints, mask, run_starts
 from crawlrank.index.shard import Shard
 from crawlrank.text.stems import Stemming, stem_words, stemmer_for
 from crawlrank.text.stopwords import all_stop_words, stop_words
@@ -21,8 +20,6 @@ PAIR = ["first_term", "second_term"]
 
 _CLAUSE_END = r"[^\pL\pM\pN +#\x{ad}-]+| - |--"
 _AFTER_LATIN = "\u0370"
-_STEP = 1 << 16
-_FLAGS = 1_000_003
 
 
 def nominate(pages: pa.Table, stemming: Stemming, limit: int) -> pa.Table:
@@ -50,31 +47,9 @@ def choose_candidates(nominated: pa.Table) -> pa.Table:
 
 def count_pairs(shard: Shard, candidates: pa.Table) -> dict[str, Ints]:
     """Count, in the text of a shard's pages, each candidate, the pages that have it, and each of its terms."""
-    both = term_hashes(candidates["first_term"].to_pylist() + candidates["second_term"].to_pylist())
-    hashes, numbers = np.unique(both, return_inverse=True)
-    first, second = np.split(numbers + 1, 2)
-    text, origins = _text_as_numbers(shard, hashes)
-    wanted = first * (len(hashes) + 1) + second
-    by_pair = np.argsort(wanted)
-
-    places = np.flatnonzero((text[:-1] > 0) & (text[1:] > 0))
-    pairs = text[places].astype(np.int64) * (len(hashes) + 1) + text[places + 1]
-    # Most pairs are no candidate, and a look at a table of flags says so faster than a sort.
-    flags = np.zeros(_FLAGS, dtype=bool)
-    flags[wanted % _FLAGS] = True
-    possible = np.flatnonzero(flags[pairs % _FLAGS])
-    places, pairs = places[possible], pairs[possible]
-    seen = np.sort(pairs << 31 | (np.searchsorted(origins, places, side="right") - 1))
-    starts = run_starts(seen)
-    rows, found = find(seen[starts] >> 31, wanted[by_pair])
-    rows, on_page = by_pair[rows[found]], np.diff(starts, append=len(seen))[found]
-    term_counts = np.bincount(text[text > 0], minlength=len(hashes) + 1)
-    return {
-        "count": np.bincount(rows, on_page, len(candidates)).astype(np.int64),
-        "pages": np.bincount(rows, minlength=len(candidates)),
-        "first_count": term_counts[first],
-        "second_count": term_counts[second],
-    }
+    counts = shard.reader.count_pairs(*(candidates[name].combine_chunks() for name in PAIR))
+    names = ("count", "pages", "first_count", "second_count")
+    return {name: column.to_numpy() for name, column in zip(names, counts, strict=True)}
 
 
 def score(candidates: pa.Table, counts: Mapping[str, Ints], text_words: int) -> pa.Table:
@@ -132,21 +107,3 @@ def _are_content_words(words: pa.StringArray, lang: str) -> Bools:
 
 def _commonest(pairs: pa.Table, limit: int) -> pa.Table:
     return pairs.sort_by([("pages", "descending"), *((name, "ascending") for name in ["phrase", *PAIR])])[:limit]
-
-
-def _text_as_numbers(shard: Shard, hashes: Ints) -> tuple[Ints, Ints]:
-    """Lay the pages' texts end to end with a 0 between: i + 1 where the term is `hashes[i]`, and 0 for any other."""
-    sizes = shard.lengths[:, [Field.BODY, Field.HEADINGS]].sum(axis=1, dtype=np.int64) + 1
-    origins = np.cumsum(sizes) - sizes
-    text = np.zeros(sizes.sum(), dtype=np.uint16)
-    rows, found = shard.term_rows(hashes)
-    starts, df = shard.term_starts[rows[found]], shard.df(hashes)[found]
-    all_postings, all_numbers = ranges(starts, df), np.repeat((np.flatnonzero(found) + 1).astype(np.uint16), df)
-    for step in range(0, len(all_postings), _STEP):
-        postings, numbers = all_postings[step : step + _STEP], all_numbers[step : step + _STEP]
-        tf = shard.position_starts[postings + 1] - shard.position_starts[postings]
-        positions = shard.positions[ranges(shard.position_starts[postings], tf)]
-        places = np.repeat(origins[shard.ordinals[postings]], tf) + (positions >> KIND_BITS)
-        in_text = positions & KIND_MASK < Kind.TITLE
-        text[places[in_text]] = np.repeat(numbers, tf)[in_text]
-    return text, origins

@@ -1,6 +1,5 @@
-"""Reading one shard of the index. Opening it loads nothing: every array is a view of the mapped file."""
+"""Reading one shard of the index. Opening it loads next to nothing: every array is a view of the mapped file."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,10 +7,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from crawlrank.arrays import Bools, Ints, find
+from crawlrank._native import ShardReader
+from crawlrank.arrays import Ints
 from crawlrank.errors import CrawlrankError
-from crawlrank.index.layout import TEXT_CODEC, VERSION, Field, unpack
+from crawlrank.index.layout import Field, is_current, term_hashes, unpack
+from crawlrank.index.vocabulary import unpack_spellings
 from crawlrank.text.stems import Stemming
+
+_WHOLE_TEXT = 1 << 40
 
 
 @dataclass(frozen=True)
@@ -23,60 +26,32 @@ class Coded:
 
 
 class Shard:
-    """Pages are known by their ordinal, which follows `page_ids`; postings by their row, which a term gives."""
+    """Pages are known by their ordinal, which follows `page_ids`, and terms by their row in `terms`."""
 
     def __init__(self, packed: pa.Table) -> None:
-        about = {key.decode(): value.decode() for key, value in packed.schema.metadata.items()}
-        if about["version"] != str(VERSION):
+        if not is_current(packed.schema):
             raise CrawlrankError("The index was written by another version of crawlrank: run `crawlrank terms` again.")
+        about = {key.decode(): value.decode() for key, value in packed.schema.metadata.items()}
         self.number = int(about["shard"])
         self.stemming = Stemming(about["english"], about["russian"])
 
-        self.pages = unpack(packed, "pages")
-        self.page_ids: Ints = self.pages["page_id"].to_numpy()
-        self.lengths: Ints = self.pages["lengths"].values.to_numpy().reshape(-1, len(Field))
+        arrays = unpack(packed)
+        self.pages = pa.RecordBatch.from_struct_array(arrays.pop("pages"))
+        self._columns = dict(zip(self.pages.schema.names, self.pages.columns, strict=True))
+        self._spellings = arrays.pop("spellings")
+        self.reader = ShardReader(arrays | {name: self._columns[name] for name in ("page_id", "description")})
+        """What reads the postings, the positions and the text."""
 
-        # Every query reads these for some pages, and Arrow's scalars take several times as long as a memoryview.
+        self.page_ids: Ints = self.pages["page_id"].to_numpy()
+        self.lengths: Ints = arrays["lengths"].to_numpy().reshape(len(Field), -1).T
+        """Words by page and field."""
+        self.terms: pa.StringArray = arrays["terms"]
+        self.df: Ints = arrays["df"].to_numpy()
+        """By term, the pages that hold it. Whatever lists all postings has them in the order of the terms."""
+
+        # Every query reads some URLs, and Arrow's scalars take several times as long as a memoryview.
         _, url_starts, url_bytes = self.pages["url"].buffers()
         self._url_starts, self._url_bytes = np.frombuffer(url_starts, np.int32).data, memoryview(url_bytes)
-        marks = self.pages["marks"]
-        self._mark_starts, self._marks = marks.offsets.to_numpy().data, marks.values.to_numpy().data
-        self._columns = dict(zip(self.pages.schema.names, self.pages.columns, strict=True))
-
-        terms, hashes = unpack(packed, "terms"), unpack(packed, "hashes")
-        self.terms: pa.StringArray = terms["term"]
-        self.term_starts: Ints = terms["start"].to_numpy()
-        self.term_stops: Ints = terms["stop"].to_numpy()
-        self.hashes: Ints = hashes["hash"].to_numpy()
-        self.hash_rows: Ints = hashes["term_row"].to_numpy()
-        self.spellings = unpack(packed, "spellings")
-
-        postings = unpack(packed, "postings")
-        self.ordinals: Ints = postings["page"].to_numpy()
-        self.tf: Ints = postings["tf"].values.to_numpy().reshape(-1, len(Field))
-        self.position_starts: Ints = postings["positions"].offsets.to_numpy()
-        self.positions: Ints = postings["positions"].values.to_numpy()
-
-    def postings_of(self, term_hash: int) -> tuple[int, int]:
-        """Give the first row and the end of a term's postings, or (0, 0)."""
-        at = bisect_left(self.hashes.data, term_hash)
-        if at == len(self.hashes) or self.hashes.item(at) != term_hash:
-            return 0, 0
-        row = self.hash_rows.item(at)
-        return self.term_starts.item(row), self.term_stops.item(row)
-
-    def term_rows(self, term_hashes: Ints) -> tuple[Ints, Bools]:
-        """Give each term's row in `terms`, and whether the shard has it at all."""
-        at, found = find(term_hashes, self.hashes)
-        at[found] = self.hash_rows[at[found]]
-        return at, found
-
-    def df(self, term_hashes: Ints) -> Ints:
-        """Give the number of this shard's pages that hold each term."""
-        rows, found = self.term_rows(term_hashes)
-        df = np.zeros(len(term_hashes), dtype=np.int64)
-        df[found] = self.term_stops[rows[found]] - self.term_starts[rows[found]]
-        return df
 
     def value(self, column: str, ordinal: int) -> Any:
         """Give one page's title, description, date or the like."""
@@ -85,26 +60,23 @@ class Shard:
     def url(self, ordinal: int) -> str:
         return str(self._url_bytes[self._url_starts[ordinal] : self._url_starts[ordinal + 1]], "utf-8")
 
-    def text(self, ordinal: int) -> str:
-        """Give a page's whole text."""
-        return self._utf8(ordinal).decode()
+    def text(self, ordinal: int, characters: int = _WHOLE_TEXT) -> str:
+        """Give a page's main text, or so many of its first characters."""
+        return self.reader.text(ordinal, 4 * characters)[:characters]
 
-    def passage(self, ordinal: int, first_place: int, last_place: int) -> tuple[str, int]:
-        """Give a stretch of a page's text that holds these places and little more, and the place of its first word."""
-        marks = self._marks[self._mark_starts[ordinal] : self._mark_starts[ordinal + 1]]
-        places, first_bytes = marks[0::2], marks[1::2]
-        start = max(bisect_left(places, first_place + 1) - 1, 0)
-        stop = bisect_left(places, last_place + 1)
-        end = first_bytes[stop] if stop < len(places) else None
-        return self._utf8(ordinal)[first_bytes[start] : end].decode(), places[start]
+    @property
+    def spellings(self) -> pa.RecordBatch:
+        """Each word with its `term_row` and `count`. They are decompressed each time that they are asked for."""
+        return unpack_spellings(self._spellings)
+
+    @cached_property
+    def hashes(self) -> Ints:
+        """By term."""
+        return term_hashes(self.terms.to_pylist())
 
     @cached_property
     def hosts(self) -> Coded:
         return self._coded("host")
-
-    @cached_property
-    def domains(self) -> Coded:
-        return self._coded("domain")
 
     @cached_property
     def langs(self) -> Coded:
@@ -113,11 +85,6 @@ class Shard:
     @cached_property
     def stemmers(self) -> Coded:
         return self._coded("stemmer")
-
-    def _utf8(self, ordinal: int) -> bytes:
-        size = self.value("text_bytes", ordinal)
-        text: bytes = TEXT_CODEC.decompress(self._columns["text"][ordinal].as_buffer(), size, asbytes=True)
-        return text
 
     def _coded(self, column: str) -> Coded:
         return Coded(self.pages[column].indices.to_numpy(), self.pages[column].dictionary.to_pylist())

@@ -1,33 +1,25 @@
 """A shard's terms, and the words that they were made from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from crawlrank.arrays import Ints, run_starts
+from crawlrank.arrays import run_starts
 from crawlrank.text.stems import Stemming, stem_words
 
 
 @dataclass(frozen=True)
-class Usages:
-    """The distinct pairs of a word and a stemmer in some pages, and how often each occurs."""
-
-    words: pa.StringArray
-    stemmers: pa.StringArray
-    counts: Ints
-
-
-@dataclass(frozen=True)
 class Vocabulary:
-    """`terms` are sorted; `term_rows` gives, for each `Usages` that went in, the term of each of its pairs."""
+    """`terms` are sorted; `term_rows` gives, for each stemmer, the term of each of its words."""
 
     terms: pa.StringArray
-    term_rows: list[Ints]
-    spellings: pa.RecordBatch
-    """word, term_row and count, sorted by the first two."""
+    term_rows: list[pa.UInt32Array]
+    spellings: pa.Table
+    """word, term_row and count, sorted by the first two. Further forms, such as `wifi` for Wi-Fi, do not count."""
 
 
 def sorted_codes(values: pa.Array) -> pa.DictionaryArray:
@@ -39,30 +31,13 @@ def sorted_codes(values: pa.Array) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(pa.array(ranks).take(encoded.indices), encoded.dictionary.take(order))
 
 
-def find_usages(vocabulary: pa.StringArray, words: Ints, stemmers: pa.Array, page_words: Ints) -> tuple[Usages, Ints]:
-    """Give the usages in a batch whose page i has `page_words[i]` words, and the usage of each word."""
-    coded = pc.dictionary_encode(stemmers)
-    pairs = np.repeat(coded.indices.to_numpy().astype(np.int64) * len(vocabulary), page_words) + words
-    counts = np.bincount(pairs)
-    used = np.flatnonzero(counts)
-    stemmer_rows, word_rows = np.divmod(used, max(len(vocabulary), 1))
-    usages = Usages(vocabulary.take(word_rows), coded.dictionary.take(stemmer_rows), counts[used])
-    counts[used] = np.arange(len(used))
-    return usages, counts[pairs]
-
-
-def build_vocabulary(batches: Sequence[Usages], stemming: Stemming) -> Vocabulary:
-    """Stem each distinct pair of a word and a stemmer once."""
-    words = sorted_codes(pa.concat_arrays([batch.words for batch in batches]))
-    stemmers = pc.dictionary_encode(pa.concat_arrays([batch.stemmers for batch in batches]))
-    word_rows = words.indices.to_numpy()
-    pairs, pair_rows = np.unique(stemmers.indices.to_numpy().astype(np.int64) << 32 | word_rows, return_inverse=True)
-    stems = [pa.array([], pa.string())]
-    for code, stemmer in enumerate(stemmers.dictionary.to_pylist()):
-        its_words = words.dictionary.take(pairs[pairs >> 32 == code] & 0xFFFFFFFF)
-        stems.append(pa.array(stem_words(its_words.to_pylist(), stemmer, stemming), pa.string()))
-    terms = sorted_codes(pa.concat_arrays(stems))
-    term_rows = terms.indices.to_numpy()[pair_rows]
+def build_vocabulary(by_stemmer: Mapping[str, tuple[pa.StringArray, pa.UInt32Array]], stemming: Stemming) -> Vocabulary:
+    """Stem each stemmer's distinct words, which come with their counts."""
+    stems = (stem_words(words.to_pylist(), stemmer, stemming) for stemmer, (words, _) in by_stemmer.items())
+    terms = sorted_codes(_joined([pa.array(each, pa.string()) for each in stems], pa.string()))
+    words = sorted_codes(_joined([words for words, _ in by_stemmer.values()], pa.string()))
+    counts = _joined([counts for _, counts in by_stemmer.values()], pa.uint32()).to_numpy()
+    word_rows, term_rows = words.indices.to_numpy(), terms.indices.to_numpy()
 
     spelled = word_rows.astype(np.int64) << 32 | term_rows
     order = np.argsort(spelled)
@@ -70,7 +45,25 @@ def build_vocabulary(batches: Sequence[Usages], stemming: Stemming) -> Vocabular
     spellings = {
         "word": words.dictionary.take(word_rows[order[starts]]),
         "term_row": term_rows[order[starts]],
-        "count": np.add.reduceat(np.concatenate([batch.counts for batch in batches])[order], starts),
+        "count": np.add.reduceat(counts[order], starts, dtype=np.int64),
     }
-    bounds = np.cumsum([len(batch.counts) for batch in batches])
-    return Vocabulary(terms.dictionary, np.split(term_rows, bounds[:-1]), pa.record_batch(spellings))
+    ends = np.cumsum([len(words) for words, _ in by_stemmer.values()], dtype=np.intp)
+    by_word = [pa.array(rows, pa.uint32()) for rows in np.split(term_rows, ends)[:-1]]
+    return Vocabulary(terms.dictionary, by_word, pa.table(spellings))
+
+
+def pack_spellings(spellings: pa.Table) -> pa.UInt8Array:
+    """Compress them, as the bytes of a Parquet file: no query with hits reads them."""
+    file = pa.BufferOutputStream()
+    encodings = {"word": "DELTA_BYTE_ARRAY", "term_row": "DELTA_BINARY_PACKED"}
+    pq.write_table(spellings, file, compression="zstd", use_dictionary=["count"], column_encoding=encodings)
+    return pa.array(np.frombuffer(file.getvalue(), np.uint8))
+
+
+def unpack_spellings(packed: pa.UInt8Array) -> pa.RecordBatch:
+    table = pq.ParquetFile(pa.BufferReader(pa.py_buffer(packed.to_numpy()))).read(use_threads=False)
+    return pa.record_batch([column.combine_chunks() for column in table.columns], schema=table.schema)
+
+
+def _joined(arrays: list[pa.Array], kind: pa.DataType) -> pa.Array:
+    return pa.chunked_array(arrays, kind).combine_chunks()

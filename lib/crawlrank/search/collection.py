@@ -20,8 +20,6 @@ class Collection:
     def __init__(self, shards: Sequence[Shard]) -> None:
         self.shards = tuple(shards)
         self.bounds = [0, *accumulate(len(shard.page_ids) for shard in shards)]
-        names = sorted({name for shard in shards for name in shard.stemmers.names})
-        self._stemmers = {name: 1 << code for code, name in enumerate(names)}
 
     def __len__(self) -> int:
         return self.bounds[-1]
@@ -31,12 +29,8 @@ class Collection:
         number = bisect_right(self.bounds, page) - 1
         return self.shards[number], page - self.bounds[number]
 
-    def value(self, column: str, page: int) -> Any:
-        shard, ordinal = self.home(page)
-        return shard.value(column, ordinal)
-
-    def urls(self, pages: Ints) -> list[str]:
-        return [shard.url(ordinal) for shard, ordinal in map(self.home, pages.tolist())]
+    def urls(self, pages: Sequence[int]) -> list[str]:
+        return [shard.url(ordinal) for shard, ordinal in map(self.home, pages)]
 
     def locate(self, page_ids: Ints) -> tuple[Ints, Bools]:
         """Give the number of each id's page, and whether it is here at all."""
@@ -46,33 +40,9 @@ class Collection:
             pages[found] = ordinals[found] + first
         return pages, pages >= 0
 
-    def bits_of(self, stemmers: frozenset[str]) -> int:
-        """Give the bits that these stemmers have in `stemmer_bits`."""
-        return sum(bit for name, bit in self._stemmers.items() if name in stemmers)
-
-    def postings_holding(self, character: str, shard: Shard) -> list[tuple[int, int]]:
-        """Give the first row and the end of the postings of each pair that has a character of an unspaced script."""
-        rows, characters = self._short_terms[shard.number]
-        holding = rows[(characters[0] == ord(character)) | (characters[1] == ord(character))]
-        return list(zip(shard.term_starts[holding].tolist(), shard.term_stops[holding].tolist(), strict=True))
-
-    @cached_property
-    def _short_terms(self) -> dict[int, tuple[Ints, Ints]]:
-        """By shard, the rows and code points of the terms of one or two characters."""
-        found: dict[int, tuple[Ints, Ints]] = {}
-        for shard in self.shards:
-            rows = np.flatnonzero(pc.utf8_length(shard.terms).to_numpy() <= 2)
-            characters = np.array(shard.terms.take(rows).to_pylist(), dtype="U2").view(np.uint32)
-            found[shard.number] = (rows, characters.reshape(-1, 2).T.copy())
-        return found
-
     @cached_property
     def page_ids(self) -> Ints:
         return self._joined(lambda shard: shard.page_ids)
-
-    @cached_property
-    def lengths(self) -> Ints:
-        return self._joined(lambda shard: shard.lengths)
 
     @cached_property
     def noindex(self) -> Bools:
@@ -99,10 +69,8 @@ class Collection:
         return _recoded([shard.langs for shard in self.shards])
 
     @cached_property
-    def stemmer_bits(self) -> Ints:
-        return self._joined(
-            lambda shard: np.array([self._stemmers[name] for name in shard.stemmers.names], int)[shard.stemmers.codes]
-        )
+    def stemmers(self) -> Coded:
+        return _recoded([shard.stemmers for shard in self.shards])
 
     def _joined(self, column: Callable[[Shard], NDArray[Any]]) -> NDArray[Any]:
         return np.concatenate([column(shard) for shard in self.shards])

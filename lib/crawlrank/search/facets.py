@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-import numpy as np
+import pyarrow as pa
 
-from crawlrank.index.shard import Coded
-from crawlrank.search.folding import Matches
+from crawlrank._native import Matches, PageCodes
 from crawlrank.search.results import Facets, FacetValue
 from crawlrank.search.signals import Signals
 
@@ -15,23 +14,23 @@ SENT = 100
 """A node gives more values than are shown, which keeps the bounds of a merged list tight."""
 
 
-def count_facets(signals: Signals, matches: Matches) -> Facets:
-    return Facets(
-        hosts=_count(signals.collection.hosts, matches),
-        languages=_count(signals.collection.langs, matches),
-        communities=_count(signals.communities, matches),
-    )
+class FacetCounter:
+    def __init__(self, signals: Signals) -> None:
+        self._columns = (signals.collection.hosts, signals.collection.langs, signals.communities)
+        self._codes = [PageCodes(pa.array(column.codes, pa.uint32())) for column in self._columns]
+
+    def count(self, matches: Matches) -> Facets:
+        counted = zip(self._columns, matches.count_by(self._codes, SENT + 1), strict=True)
+        hosts, languages, communities = (_named(column.names, counts) for column, counts in counted)
+        return Facets(hosts=hosts, languages=languages, communities=communities)
 
 
 def merge_facets(parts: Sequence[Facets]) -> Facets:
     return Facets(**{name: _merge(getattr(part, name) for part in parts) for name in Facets.model_fields})
 
 
-def _count(column: Coded, matches: Matches) -> tuple[FacetValue, ...]:
-    counts = matches.count_by(column.codes)
-    commonest = np.argsort(-counts, kind="stable")[: SENT + 1].tolist()
-    values = (FacetValue(value=column.names[code], count=counts.item(code)) for code in commonest)
-    return tuple(value for value in values if value.value and value.count)[:SENT]
+def _named(names: Sequence[str], counts: Iterable[tuple[int, int]]) -> tuple[FacetValue, ...]:
+    return tuple(FacetValue(value=names[code], count=count) for code, count in counts if names[code])[:SENT]
 
 
 def _merge(lists: Iterable[Sequence[FacetValue]]) -> tuple[FacetValue, ...]:

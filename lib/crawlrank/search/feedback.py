@@ -33,7 +33,7 @@ class Usage(NamedTuple):
 
 def usages(shard: Shard, ordinal: int) -> tuple[Usage, ...]:
     """Give the commonest terms in a page's title, keywords and the start of its text, stop words aside."""
-    fields = [shard.value("title", ordinal), shard.value("keywords", ordinal), shard.text(ordinal)]
+    fields = [shard.value("title", ordinal), shard.value("keywords", ordinal), shard.text(ordinal, _CHARACTERS_READ)]
     found = split_words(pa.array([" ".join(filter(None, fields))[:_CHARACTERS_READ]]))
     words = Counter(dict(zip(found.vocabulary.to_pylist(), np.bincount(found.ids).tolist(), strict=True)))
     stops = stop_words(shard.value("lang", ordinal) or "en")
@@ -76,4 +76,5 @@ def expanded(
         mixed[group] = mixed.get(group, 0) + scale * weight
     added = Condition("should", tuple(Phrase((group,)) for group in list(mixed)[len(plan.words) :]))
     words = tuple(Weighted(*each) for each in mixed.items())
-    return replace(plan, conditions=(*plan.conditions, added), words=words, pair_weight=QUERY_SHARE)
+    conditions = (*plan.conditions, added)
+    return replace(plan, conditions=conditions, words=words, pair_weight=QUERY_SHARE, added=len(added.options))

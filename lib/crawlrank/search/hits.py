@@ -1,15 +1,14 @@
 """From ranked pages to what a user sees of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-import numpy as np
-
-from crawlrank.arrays import Floats, Ints
 from crawlrank.search.collection import Collection
 from crawlrank.search.results import Hit, PageRef, ScorePart
-from crawlrank.search.snippets import Snippet
 
 MAX_SIMILAR = 100
+
+BYTES_PER_RECORD = 1_200
+"""About what a hit, a similar page or a part of a score takes, as an object and then as JSON."""
 
 
 def page_ref(collection: Collection, page: int) -> PageRef:
@@ -18,29 +17,33 @@ def page_ref(collection: Collection, page: int) -> PageRef:
     return PageRef(page_id=shard.page_ids.item(ordinal), url=shard.url(ordinal), title=title)
 
 
-def page_refs(collection: Collection, pages: Ints, limit: int) -> tuple[PageRef, ...]:
+def page_refs(collection: Collection, pages: Sequence[int], limit: int) -> tuple[PageRef, ...]:
     """Name up to `limit` pages, the same ones for any sharding, in the order of their URLs."""
-    if not len(pages):
+    if not pages:
         return ()
-    chosen = pages[np.argsort(collection.page_ids[pages])[:limit]]
-    return tuple(sorted((page_ref(collection, page) for page in chosen.tolist()), key=lambda ref: ref.url))
+    chosen = sorted(pages, key=collection.page_ids.item)[:limit]
+    return tuple(sorted((page_ref(collection, page) for page in chosen), key=lambda ref: ref.url))
 
 
 def make_hit(
-    collection: Collection, page: int, score: float, snippet: Snippet, similar: Ints, parts: Mapping[str, float]
+    collection: Collection,
+    page: int,
+    score: float,
+    snippet: tuple[str, Sequence[tuple[int, int]]],
+    similar: Sequence[int],
+    parts: Mapping[str, float],
 ) -> Hit:
+    shard, ordinal = collection.home(page)
+    largest_first = sorted(parts.items(), key=lambda part: -part[1])
     return Hit(
-        **vars(page_ref(collection, page)),
+        page_id=shard.page_ids.item(ordinal),
+        url=shard.url(ordinal),
+        title=shard.value("title", ordinal) or "",
         score=score,
-        captured_at=collection.value("captured_at", page),
-        snippet=snippet.text,
-        highlights=snippet.highlights,
+        captured_at=shard.value("captured_at", ordinal),
+        snippet=snippet[0],
+        highlights=tuple(snippet[1]),
         similar=page_refs(collection, similar, MAX_SIMILAR),
         similar_total=len(similar),
-        explanation=tuple(ScorePart(name=name, score=value) for name, value in parts.items() if value),
+        explanation=tuple(ScorePart(name=name, score=value) for name, value in largest_first if value),
     )
-
-
-def parts_of(explained: Mapping[str, Floats], row: int) -> dict[str, float]:
-    """Give one page's parts, the largest first."""
-    return dict(sorted(((name, values.item(row)) for name, values in explained.items()), key=lambda part: -part[1]))

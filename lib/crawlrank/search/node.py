@@ -1,41 +1,43 @@
 """The shards of one corpus that one process holds, answering tasks."""
 
 from collections.abc import Sequence
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
-from crawlrank.arrays import Bools, Floats, Ints
+from crawlrank._native import Budget, Matches
+from crawlrank.arrays import Bools, Floats
+from crawlrank.corpus.index_files import index_parts
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.idf import SUMMARIES
 from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.errors import CrawlrankError
 from crawlrank.index.shard import Shard
 from crawlrank.search.answers import Answer, Profile, Ranked, Task, stemming_difference
+from crawlrank.search.budget import current_budget
 from crawlrank.search.collection import Collection
-from crawlrank.search.facets import count_facets
+from crawlrank.search.facets import FacetCounter
 from crawlrank.search.feedback import FEEDBACK_PAGES, usages
 from crawlrank.search.filters import passing
-from crawlrank.search.folding import Folding, Matches
-from crawlrank.search.hits import make_hit, parts_of
-from crawlrank.search.matching import matching_pages
+from crawlrank.search.hits import BYTES_PER_RECORD, MAX_SIMILAR, make_hit
+from crawlrank.search.kernel import Kernel, Search
 from crawlrank.search.models.bm25f import Bm25f
 from crawlrank.search.models.htdig import Htdig
 from crawlrank.search.models.pivoted import Pivoted
 from crawlrank.search.page_view import PageViews
 from crawlrank.search.plan import Plan
 from crawlrank.search.planner import Planner
-from crawlrank.search.postings import Postings, Reader
 from crawlrank.search.query import parse_query
-from crawlrank.search.recent import Recent, postings_kept
 from crawlrank.search.request import Match, Model
 from crawlrank.search.results import Hit, PageView
-from crawlrank.search.scoring import Part, Scoring
-from crawlrank.search.selection import Order, best_pages
+from crawlrank.search.scoring import RankingModel
 from crawlrank.search.signals import NEIGHBOUR_PAGES, Signals
-from crawlrank.search.snippets import make_snippets
 from crawlrank.search.spelling import MAX_RESPELLED, Speller, Spelling, respelled
 from crawlrank.search.statistics import Census, Counted, Statistics
 from crawlrank.settings.search import SearchSettings
+
+_Priors = dict[str, Floats]
+"""By name and page, the parts of scores that do not depend on a page's words."""
 
 
 class Node:
@@ -46,9 +48,7 @@ class Node:
         self.corpus, self.settings = corpus, settings
         self._signals = Signals(corpus, collection)
         self._views = PageViews(corpus, self._signals)
-        self._folding = Folding(self._signals.canonical_ids)
         self.speller = Speller(shards)
-        self._recent = Recent[Postings](postings_kept(len(collection)))
         self._local = [Counted(Census.of(shard), [shard]) for shard in collection.shards]
         self.statistics = Counted(Census.total([each.census for each in self._local]), collection.shards)
         self.profile = Profile(
@@ -60,39 +60,42 @@ class Node:
             has_communities=corpus.has("communities"),
         )
         self._planner = Planner(self.profile.stemming, self.profile.census.languages)
-        self._listed = ~collection.noindex if settings.honour_noindex else np.ones(len(collection), dtype=bool)
-        self._models: dict[Model, Bm25f | Pivoted | Htdig] = {
-            "bm25f": Bm25f(collection, settings.bm25f),
+        listed = ~collection.noindex if settings.honour_noindex else np.ones(len(collection), dtype=bool)
+        self._kernel = Kernel(collection, listed, self._signals.canonical_ids)
+        self._priors = lru_cache(maxsize=4)(self._priors_for)
+        self._models: dict[Model, RankingModel] = {
+            "bm25f": Bm25f(settings.bm25f),
             "pivoted": Pivoted(settings.pivoted),
             "htdig": Htdig(settings.htdig),
         }
 
     def answer(self, task: Task, statistics: Statistics | None) -> Answer:
         """Rank by the given statistics, or with none by each shard's own."""
-        collection, reader = self.collection, Reader(self.collection, self._recent)
-        allowed = self._listed & passing(task.plan.filters, self._signals) if task.plan.filters else self._listed
-        matches = self._folding.matches(matching_pages(task.plan, reader, allowed), fold=task.fold)
-        matching = matches.pages
-        scoring = self._scoring(task, reader, matching, statistics)
+        collection, plan, budget = self.collection, task.plan, current_budget(self.settings)
+        allowed = passing(plan.filters, self._signals) if plan.filters else None
+        scorings = [
+            self._models[task.model].scoring(plan, each) for each in ([statistics] if statistics else self._local)
+        ]
+        search = Search(self._kernel, plan, scorings, allowed, budget)
+        priors = self._priors(task.model, (statistics or self.statistics).census.newest)
         if task.neighbours:
-            leaders = self._leaders(task, scoring, matching)
-            scoring = Scoring([*scoring.parts, self._signals.from_neighbours(*leaders)], scoring.pairs)
-        order = Order(collection.page_ids, self._folding.groups if task.fold else None)
-        pages, scores = best_pages(scoring, matching, order, task.depth)
+            priors = priors | {"linked pages": self._from_neighbours(task, search, priors)}
+        pages, ids, scores, matches = search.rank(task.depth, _total(priors), fold=task.fold)
 
-        ids, canonical_ids = collection.page_ids[pages].tolist(), self._signals.canonical_ids[pages].tolist()
-        ranking = list(map(Ranked, ids, collection.urls(pages), scores.tolist(), canonical_ids))
+        canonical_ids = list(map(self._signals.canonical_ids.item, pages))
+        ranking = list(map(Ranked, ids, collection.urls(pages), scores, canonical_ids))
         if task.detail == "usages":
-            found = (usages(*collection.home(page)) for page in pages[:FEEDBACK_PAGES].tolist())
+            found = (usages(*collection.home(page)) for page in pages[:FEEDBACK_PAGES])
             ranking[:FEEDBACK_PAGES] = [page._replace(usages=each) for page, each in zip(ranking, found, strict=False)]
         elif task.detail == "hits":
             rows = [r for r in range(task.skip, len(pages)) if task.shown is None or canonical_ids[r] in task.shown]
-            hits = self._hits(task, reader, scoring, matches, pages[rows], scores[rows])
+            shown = {pages[row]: scores[row] for row in rows}
+            hits = self._hits(shown, search, matches, priors if task.explain else None, budget)
             for row, hit in zip(rows, hits, strict=True):
-                ranking[row] = ranking[row]._replace(hit=hit)
-        facets = count_facets(self._signals, matches) if task.facets else None
-        spelling = self._spelling(task.plan, *task.typed, allowed) if task.typed and not len(matching) else None
-        return Answer(matches.total(), tuple(ranking), facets, spelling)
+                ranking[row] = Ranked(ids[row], hit.url, scores[row], canonical_ids[row], hit)
+        facets = self._facets.count(matches) if task.facets else None
+        spelling = self._spelling(plan, *task.typed, allowed, budget) if task.typed and not matches.total else None
+        return Answer(matches.total, tuple(ranking), facets, spelling)
 
     def df(self, terms: Sequence[str]) -> Sequence[float]:
         return self.statistics.df(terms)
@@ -109,14 +112,18 @@ class Node:
     def page(self, page_id: int) -> PageView | None:
         return self._views.view(page_id)
 
-    def _leaders(self, task: Task, scoring: Scoring, matching: Ints) -> tuple[Ints, Floats]:
-        if task.leaders is not None:
-            ids = np.array([page_id for page_id, _ in task.leaders], dtype=np.int64)
-            return ids, np.array([score for _, score in task.leaders])
-        pages, scores = best_pages(scoring, matching, Order(self.collection.page_ids, None), NEIGHBOUR_PAGES)
-        return self.collection.page_ids[pages], scores
+    @cached_property
+    def _facets(self) -> FacetCounter:
+        return FacetCounter(self._signals)
 
-    def _spelling(self, plan: Plan, query: str, match: Match, allowed: Bools) -> Spelling:
+    def _from_neighbours(self, task: Task, search: Search, priors: _Priors) -> Floats:
+        if task.leaders is None:
+            _, ids, scores, _ = search.rank(NEIGHBOUR_PAGES, _total(priors), fold=False)
+        else:
+            ids, scores = [page_id for page_id, _ in task.leaders], [score for _, score in task.leaders]
+        return self._signals.from_neighbours(np.array(ids, dtype=np.int64), np.array(scores))
+
+    def _spelling(self, plan: Plan, query: str, match: Match, allowed: Bools | None, budget: Budget) -> Spelling:
         """Respell the words that no page here holds, and offer the result if it has hits here."""
         terms = plan.terms()
         held = {term for term, df in zip(terms, self.df(terms), strict=True) if df}
@@ -127,64 +134,43 @@ class Node:
         offer = Spelling(unknown, tuple((word, found) for word, found in nearest if found))
         if offer.better:
             check = self._planner.plan(parse_query(respelled(query, offer.words())), match)
-            if matching_pages(check, Reader(self.collection, self._recent), allowed).any():
+            if Search(self._kernel, check, (), allowed, budget).rank(0, fold=False).matches.total:
                 return offer
         return Spelling(unknown, ())
 
-    def _scoring(self, task: Task, reader: Reader, matching: Ints, statistics: Statistics | None) -> Scoring:
-        model = self._models[task.model]
-        if statistics is not None:
-            scorings = [model.score(task.plan, reader, statistics)]
-        else:
-            scorings = [
-                model.score(task.plan, Reader(self.collection, self._recent, range(number, number + 1)), local)
-                for number, local in enumerate(self._local)
-            ]
-        of_pages = self._page_parts(task.model, matching, (statistics or self.statistics).census.newest)
-        return Scoring(
-            [*(part for each in scorings for part in each.parts), *of_pages],
-            [part for each in scorings for part in each.pairs],
-        )
-
-    def _page_parts(self, model: Model, pages: Ints, newest: int) -> list[Part]:
-        """Give the parts that do not depend on the query."""
-        settings, signals, parts = self.settings, self._signals, []
+    def _priors_for(self, model: Model, newest: int) -> _Priors:
+        settings, signals, priors = self.settings, self._signals, {}
         if settings.authority_weight:
-            parts.append(Part("authority", pages, settings.authority_weight * signals.authority(pages)))
+            priors["authority"] = settings.authority_weight * signals.authority()
         if weight := settings.freshness_weight + (settings.htdig.date_factor if model == "htdig" else 0):
-            parts.append(Part("freshness", pages, weight * signals.freshness(pages, newest)))
+            priors["freshness"] = weight * signals.freshness(newest)
         if model == "htdig":
-            parts.append(
-                Part("backlinks", pages, settings.htdig.backlink_factor * signals.backlinks_per_outlink(pages))
-            )
-        return parts
+            priors["backlinks"] = settings.htdig.backlink_factor * signals.backlinks_per_outlink()
+        return priors
 
     def _hits(
-        self, task: Task, reader: Reader, scoring: Scoring, matches: Matches, pages: Ints, scores: Floats
-    ) -> Sequence[Hit]:
-        ascending = np.sort(pages)
-        explained = scoring.explained(ascending) if task.explain else {}
-        snippets = make_snippets(task.plan, reader, pages.tolist())
-        return [
-            make_hit(
-                self.collection,
-                page,
-                score,
-                snippet,
-                matches.folded_under(page, self._folding.groups.item(page)),
-                parts_of(explained, int(ascending.searchsorted(page))),
-            )
-            for page, score, snippet in zip(pages.tolist(), scores.tolist(), snippets, strict=True)
-        ]
+        self, scores: dict[int, float], search: Search, matches: Matches, priors: _Priors | None, budget: Budget
+    ) -> list[Hit]:
+        """Make the hits of some pages. With `priors`, their scores are explained."""
+        pages = list(scores)
+        similar = list(map(matches.folded_under, pages))
+        explained: list[dict[str, float]] = [{}] * len(pages)
+        if priors is not None:
+            of_priors = ({name: values.item(page) for name, values in priors.items()} for page in pages)
+            explained = [words | others for words, others in zip(search.explain(pages), of_priors, strict=True)]
+        records = len(pages) + sum(min(len(each), MAX_SIMILAR) for each in similar) + sum(map(len, explained))
+        budget.check(records * BYTES_PER_RECORD)
+        details = zip(pages, scores.values(), search.snippets(pages), similar, explained, strict=True)
+        return [make_hit(self.collection, *each) for each in details]
+
+
+def _total(priors: _Priors) -> Floats | None:
+    return reduce(np.add, priors.values()) if priors else None
 
 
 def map_shards(corpus: Corpus, numbers: Sequence[int] | None = None) -> list[Shard]:
     """Map the shards with these numbers, or all."""
-    corpus.entry("terms")
-    parts = corpus.parts(INDEX)
-    if numbers and max(numbers) >= len(parts):
-        raise CrawlrankError(f"{corpus.root} has shards 0 to {len(parts) - 1}, and no shard {max(numbers)}.")
-    return [Shard(parts[number].map_table()) for number in numbers or range(len(parts))]
+    return [Shard(part.map_table()) for part in index_parts(corpus, numbers)]
 
 
 def open_nodes(corpora: Sequence[Corpus], settings: SearchSettings, shards: Sequence[int] | None = None) -> list[Node]:

@@ -75,6 +75,8 @@ class Plan:
     sequence: tuple[Placed, ...]
     pair_weight: float = 1
     warnings: tuple[str, ...] = ()
+    added: int = 0
+    """How many of the last `words` were added by feedback, and not asked for."""
 
     def terms(self) -> list[str]:
         """List the terms whose frequencies scoring will ask for."""

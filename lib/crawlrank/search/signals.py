@@ -13,7 +13,6 @@ from crawlrank.corpus.tables.graph import GRAPH, PAGE_RANKS
 from crawlrank.graph.adjacency import Adjacency
 from crawlrank.index.shard import Coded
 from crawlrank.search.collection import Collection
-from crawlrank.search.scoring import Part
 
 NEIGHBOUR_PAGES = 20
 NEIGHBOUR_SHARE = 0.3
@@ -47,21 +46,21 @@ class Signals:
         by_page[found] = codes[rows[found]] + 1
         return Coded(by_page, ["", *map(str, numbers.tolist())])
 
-    def authority(self, pages: Ints) -> Floats:
+    def authority(self) -> Floats:
         """r / (r + 1), where r is PageRank over its mean: saturated, as Craswell and others (2005) advise."""
-        relative = self._ranks["pagerank"][pages]
+        relative = self._ranks["pagerank"]
         return relative / (relative + 1)
 
-    def backlinks_per_outlink(self, pages: Ints) -> Floats:
-        return self._ranks["in_links"][pages] / np.maximum(self._ranks["out_links"][pages], 1)
+    def backlinks_per_outlink(self) -> Floats:
+        return self._ranks["in_links"] / np.maximum(self._ranks["out_links"], 1)
 
-    def freshness(self, pages: Ints, newest: int) -> Floats:
+    def freshness(self, newest: int) -> Floats:
         """exp(-age in years). Age is counted back from the newest capture, so scores do not drift with the clock."""
         # An undated page is NaT, the least integer: as a float it is simply very old.
-        seconds = self.collection.written_at[pages].astype("datetime64[s]").astype(np.int64).astype(np.float64)
+        seconds = self.collection.written_at.astype("datetime64[s]").astype(np.int64).astype(np.float64)
         return np.exp((seconds - newest) / _YEAR)
 
-    def from_neighbours(self, best_ids: Ints, scores: Floats) -> Part:
+    def from_neighbours(self, best_ids: Ints, scores: Floats) -> Floats:
         """Give each page a share of the scores of the best pages linked with it, over the root of its degree."""
         ways = [self._adjacency.neighbours(best_ids, way) for way in ("in", "out")]
         links = np.unique(np.hstack([np.stack([way.ids, way.rows])[:, ~way.navigation] for way in ways]), axis=1)
@@ -69,8 +68,9 @@ class Signals:
         degrees = self._adjacency.degrees(ids, "in") + self._adjacency.degrees(ids, "out")
         gains = NEIGHBOUR_SHARE * np.bincount(owners, scores[links[1]], len(ids)) / np.sqrt(degrees)
         pages, here = self.collection.locate(ids)
-        order = pages[here].argsort()
-        return Part("linked pages", pages[here][order], gains[here][order])
+        by_page = np.zeros(len(self.collection))
+        by_page[pages[here]] = gains[here]
+        return by_page
 
     @cached_property
     def _ranks(self) -> dict[str, Floats]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from crawlrank.index.shard import Shard
 from crawlrank.text.words import is_unspaced, word_spans
@@ -66,8 +67,8 @@ class Speller:
     def _counts(self) -> Counter[str]:
         counts = Counter[str]()
         for shard in self._shards:
-            commonest = np.argsort(-shard.spellings["count"].to_numpy(), kind="stable")[:_WORDS_A_SHARD]
-            rows = shard.spellings.take(commonest)
+            spellings = shard.spellings.filter(pc.field("count") > 0)
+            rows = spellings.take(np.argsort(-spellings["count"].to_numpy(), kind="stable")[:_WORDS_A_SHARD])
             for word, count in zip(rows["word"].to_pylist(), rows["count"].to_pylist(), strict=True):
                 counts[word] += count
         return counts

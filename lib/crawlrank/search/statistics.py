@@ -1,21 +1,18 @@
 """What scoring knows of the whole collection. The ways of getting IDF differ here and nowhere else."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from crawlrank.idf.merged import MergedSummaries
-from crawlrank.index.layout import term_hash, term_hashes
+from crawlrank.index.layout import term_hashes
 from crawlrank.index.shard import Shard
 from crawlrank.search.plan import Group
 from crawlrank.text.stems import stemmer_for
-
-_FEW_TERMS = 32
-"""Up to so many terms, looking each one up beats the fixed cost of NumPy calls."""
 
 
 @dataclass(frozen=True)
@@ -81,22 +78,7 @@ class Counted:
     shards: Sequence[Shard]
 
     def df(self, terms: Sequence[str]) -> Sequence[float]:
-        if len(terms) > _FEW_TERMS:
-            hashes = term_hashes(terms)
-            counts: list[float] = np.sum([shard.df(hashes) for shard in self.shards], axis=0).tolist()
-            return counts
-        return list(map(self._df_of, terms))
-
-    @cached_property
-    def _df_of(self) -> Callable[[str], int]:
-        shards = self.shards
-
-        @lru_cache(maxsize=20_000)
-        def count(term: str) -> int:
-            number = term_hash(term)
-            return sum(stop - start for start, stop in (shard.postings_of(number) for shard in shards))
-
-        return count
+        return list(map(sum, zip(*[shard.reader.df(terms) for shard in self.shards], strict=True)))
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawlrank.corpus.index_files import index_parts
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.communities import TOPIC_STORE
-from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.errors import CrawlrankError
 from crawlrank.search.results import PageRef, Record
 from crawlrank.settings.communities import Method
@@ -79,7 +79,7 @@ class TopicFinder:
             raise CrawlrankError(
                 f"{corpus.root} has changed since `communities` ran: run `crawlrank communities` again."
             )
-        return cls.as_built(corpus, corpus.parts(INDEX))
+        return cls.as_built(corpus, index_parts(corpus))
 
     @classmethod
     def as_built(cls, corpus: Corpus, index: Iterable[Part]) -> Self:

@@ -29,6 +29,8 @@ class Bm25fSettings(Section):
     """What a word in the main text counts for."""
     anchor: FieldWeight = 1
     """What a word in the text of an incoming link counts for."""
+    side_text: FieldWeight = 0.2
+    """What a word in the side text counts for."""
     adjacent_pair: Weight = 0.118
     """The weight of two neighbouring query words that a page has side by side, in order."""
     near_pair: Weight = 0.059
@@ -57,6 +59,8 @@ class HtdigSettings(Section):
     """The factor of a word in the meta description."""
     anchor_factor: Weight = 150
     """The factor of a word in the text of an incoming link."""
+    side_text_factor: Weight = 0.02
+    """The factor of a word in the side text."""
     date_factor: Weight = 0
     """What the newest page earns; it falls by a factor of e with each year of age."""
     backlink_factor: Weight = 1_000
@@ -86,6 +90,10 @@ class SearchSettings(Section):
     """The most that PageRank adds to a score; a page of average rank gets half of it."""
     freshness_weight: Weight = 0
     """What the newest page adds to its score; it falls by a factor of e with each year of age."""
+    max_query_seconds: float = Field(default=10, gt=0, le=86_400)
+    """A query that takes longer is refused."""
+    max_query_mb: float = Field(default=64, gt=0, le=1_000_000)
+    """A query that needs more megabytes of memory is refused."""
     bm25f: Bm25fSettings = Bm25fSettings()
     pivoted: PivotedSettings = PivotedSettings()
     htdig: HtdigSettings = HtdigSettings()

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from crawlrank.arrays import run_starts
+from crawlrank.corpus.index_files import index_parts
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.idf import COLLOCATIONS, IDF, SHARDS, SUMMARIES
-from crawlrank.corpus.tables.terms import INDEX, PHRASES, SHARD_TERMS
+from crawlrank.corpus.tables.terms import PHRASES, SHARD_TERMS
 from crawlrank.idf.formula import idf
 from crawlrank.idf.merged import MergedSummaries
 from crawlrank.idf.summary import summarise
@@ -39,7 +40,7 @@ def build(context: Context) -> Built:
     term_partitions = max(math.ceil(corpus.rows(SHARD_TERMS) / TERMS_PER_TASK), 1)
     candidates = choose_candidates(corpus.read(PHRASES))
     send = partial(_send_statistics, context.settings.idf, candidates, term_partitions)
-    flow = context.cluster.scatter(corpus.parts(INDEX), send, term_partitions + 1)
+    flow = context.cluster.scatter(index_parts(corpus), send, term_partitions + 1)
     written = flow.finish(partial(_write, context.output, candidates, term_partitions))
 
     parts = [part for its_parts in written for part in its_parts]
@@ -59,7 +60,7 @@ def _send_statistics(
     row = {
         "shard": shard.number,
         "pages": len(shard.page_ids),
-        "words": len(shard.positions),
+        "words": int(shard.reader.postings()[1].to_numpy().sum()),
         "terms": len(shard.terms),
         "summary_bytes": len(summary),
         "summary": summary,
@@ -70,13 +71,12 @@ def _send_statistics(
 
 def _spellings(shard: Shard) -> pa.Table:
     """Give a row for each spelling of each term. One of a term's rows carries its df."""
-    term_rows = shard.spellings["term_row"].to_numpy()
-    hashes = np.empty_like(shard.hashes)
-    hashes[shard.hash_rows] = shard.hashes
+    spellings = shard.spellings
+    term_rows = spellings["term_row"].to_numpy()
     df = np.zeros(len(term_rows), dtype=np.int64)
-    df[np.unique(term_rows, return_index=True)[1]] = shard.term_stops - shard.term_starts
-    word, count = shard.spellings["word"], shard.spellings["count"]
-    return pa.table([hashes[term_rows], shard.terms.take(term_rows), word, count, df], schema=_SPELLINGS.schema)
+    df[np.unique(term_rows, return_index=True)[1]] = shard.df
+    columns = [shard.hashes[term_rows], shard.terms.take(term_rows), spellings["word"], spellings["count"], df]
+    return pa.table(columns, schema=_SPELLINGS.schema)
 
 
 def _write(output: Output, candidates: pa.Table, term_partitions: int, inbox: Inbox) -> list[Part]:

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawlrank.arrays import Ints, run_starts
+from crawlrank.arrays import Ints
+from crawlrank.corpus.index_files import pages_with_anchors
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.ingest import LINKS, PAGES
 from crawlrank.corpus.tables.terms import INDEX, PHRASES, POSTINGS, SHARD_TERMS
-from crawlrank.index.anchors import LINK_COLUMNS, incoming_anchors
-from crawlrank.index.build import PAGE_COLUMNS, build_shard
+from crawlrank.index.build import BYTES_BESIDE_TEXT, PAGE_COLUMNS, build_shard, in_order
 from crawlrank.index.layout import term_hashes
 from crawlrank.index.phrases import MAX_CANDIDATES, nominate
 from crawlrank.index.shard import Shard
@@ -27,11 +27,7 @@ from crawlrank.text.stems import Stemming, check_available
 BYTES_PER_SHARD = 160_000_000
 """Text of about 27 million words, which a task indexes in 1 GB."""
 BYTES_FOR_TWO_SHARDS = 24_000_000
-BYTES_BESIDE_TEXT = 300
-"""What a page's title, anchors and stored columns are taken to cost."""
 
-BATCH_BYTES = 4 << 20
-BYTES_PER_ANCHOR = 30
 POSTINGS_PER_FILE = 1 << 20
 SAMPLE_BYTES = 3 << 20
 SAMPLE_CHARS_PER_PAGE = 10_000
@@ -83,37 +79,22 @@ def _archives(pages: list[Part]) -> pa.StringArray:
 
 
 def _send_pages(sharding: _Sharding, partition: tuple[Part, Part]) -> Iterator[Message]:
-    pages, links = partition[0].read(PAGE_COLUMNS), partition[1].read(LINK_COLUMNS)
-    anchors = incoming_anchors(pages["page_id"].to_numpy(), links)
-    return _PAGES.send(pages.append_column("anchors", anchors), sharding.shard_of(pages))
+    pages = pages_with_anchors(*partition)
+    return _PAGES.send(pages, sharding.shard_of(pages))
 
 
 def _index(output: Output, stemming: Stemming, shards: int, inbox: Inbox) -> list[Part]:
-    packed = build_shard(_in_order(inbox), inbox.partition, stemming)
+    packed = build_shard(in_order(inbox[_PAGES]), inbox.partition, stemming)
     index = output.write_mapped(INDEX, f"shard-{inbox.partition:05}", packed)
     shard = Shard(packed)
     phrases = nominate(_sample(shard), stemming, max(MAX_CANDIDATES // shards, 500))
+    ordinals, tf = (column.to_numpy().view(np.int32) for column in shard.reader.postings())
     return [
         index,
-        *_write_postings(output, shard),
-        _write_terms(output, shard),
+        *_write_postings(output, shard, ordinals, tf),
+        _write_terms(output, shard, tf),
         output.write(PHRASES, phrases, shard.number),
     ]
-
-
-def _in_order(inbox: Inbox) -> Iterator[pa.RecordBatch]:
-    """Give a shard's pages by id, in batches of about `BATCH_BYTES`; an empty batch if there are none."""
-    pages = inbox[_PAGES]
-    page_ids = pages["page_id"].to_numpy()
-    order = np.argsort(page_ids)
-    sizes = pc.fill_null(pc.binary_length(pages["text"]), 0).to_numpy() + BYTES_BESIDE_TEXT
-    sizes += BYTES_PER_ANCHOR * pc.list_value_length(pages["anchors"]).to_numpy()
-    for rows in np.split(order, run_starts(np.cumsum(sizes[order]) // BATCH_BYTES)[1:]):
-        # A filter copies only the rows that it keeps, where a take would first join all the chunks.
-        wanted = np.zeros(len(pages), dtype=bool)
-        wanted[rows] = True
-        batch = pages.filter(wanted).sort_by("page_id")
-        yield pa.record_batch([column.combine_chunks() for column in batch.columns], schema=batch.schema)
 
 
 def _sample(shard: Shard) -> pa.Table:
@@ -121,33 +102,33 @@ def _sample(shard: Shard) -> pa.Table:
     texts: list[str] = []
     size = 0
     while len(texts) < len(shard.page_ids) and size < SAMPLE_BYTES:
-        texts.append(shard.text(len(texts))[:SAMPLE_CHARS_PER_PAGE])
+        texts.append(shard.text(len(texts), SAMPLE_CHARS_PER_PAGE))
         size += len(texts[-1])
     return pa.table({"text": pa.array(texts, pa.string()), "lang": shard.pages["lang"][: len(texts)].cast(pa.string())})
 
 
-def _write_postings(output: Output, shard: Shard) -> Iterator[Part]:
+def _write_postings(output: Output, shard: Shard, ordinals: Ints, tf: Ints) -> Iterator[Part]:
     """Write a row group to a file: Parquet repeats a column's whole dictionary in each, and this way needs no other."""
-    term_rows = np.repeat(np.arange(len(shard.terms), dtype=np.int32), shard.term_stops - shard.term_starts)
+    term_rows = np.repeat(np.arange(len(shard.terms), dtype=np.int32), shard.df)
     for start in range(0, len(term_rows), POSTINGS_PER_FILE):
         rows = slice(start, start + POSTINGS_PER_FILE)
         first, last = term_rows[rows][[0, -1]]
         postings = {
             "shard": np.full(len(term_rows[rows]), shard.number, dtype=np.int32),
             "term": pa.DictionaryArray.from_arrays(term_rows[rows] - first, shard.terms[first : last + 1]),
-            "page_id": pa.DictionaryArray.from_arrays(shard.ordinals[rows], shard.page_ids),
-            "tf": shard.position_starts[1:][rows] - shard.position_starts[:-1][rows],
+            "page_id": pa.DictionaryArray.from_arrays(ordinals[rows], shard.page_ids),
+            "tf": tf[rows],
         }
         yield output.write(
             POSTINGS, postings, shard.number, row_group_size=POSTINGS_PER_FILE, write_statistics=["shard", "term"]
         )
 
 
-def _write_terms(output: Output, shard: Shard) -> Part:
+def _write_terms(output: Output, shard: Shard, tf: Ints) -> Part:
     terms = {
         "shard": np.full(len(shard.terms), shard.number),
         "term": shard.terms,
-        "df": shard.term_stops - shard.term_starts,
-        "cf": shard.position_starts[shard.term_stops] - shard.position_starts[shard.term_starts],
+        "df": shard.df,
+        "cf": np.add.reduceat(tf, np.cumsum(shard.df, dtype=np.intp) - shard.df, dtype=np.int64),
     }
     return output.write(SHARD_TERMS, terms, shard.number, use_dictionary=["shard", "df", "cf"])

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from crawlrank.arrays import Ints, find
-from crawlrank.index.layout import KIND_BITS, term_hash
 from crawlrank.index.shard import Shard
 
 _MAX_PAGES = 10_000
@@ -48,7 +47,5 @@ def _count(shard: Shard, first: str, second: str) -> Ints:
 
 def _places(shard: Shard, term: str) -> Ints:
     """Give the page and place of each occurrence, packed into ascending numbers."""
-    start, stop = shard.postings_of(term_hash(term))
-    bounds = shard.position_starts[start : stop + 1]
-    pages = np.repeat(shard.ordinals[start:stop].astype(np.int64), np.diff(bounds))
-    return pages << 32 | shard.positions[bounds[0] : bounds[-1]] >> KIND_BITS
+    places: Ints = shard.reader.occurrences(term).to_numpy()
+    return places

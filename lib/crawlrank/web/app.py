@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crawlrank.errors import CrawlrankError
+from crawlrank.search.budget import limited
 from crawlrank.settings.serve import ServeSettings
 from crawlrank.web import api, pages
 from crawlrank.web.backend import Backend, UnavailableError
@@ -81,7 +82,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 def _while_client_waits(app: ASGIApp) -> ASGIApp:
-    """Take a request out of the queue when its client has gone. No route reads a body."""
+    """Take a request out of the queue, or stop its search, when its client has gone. No route reads a body."""
 
     async def attended(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -91,12 +92,14 @@ def _while_client_waits(app: ASGIApp) -> ASGIApp:
         async def give_up_with_client() -> None:
             while (await receive())["type"] != "http.disconnect":
                 pass
+            budget.cancel()
             tasks.cancel_scope.cancel()
 
-        async with create_task_group() as tasks:
-            tasks.start_soon(give_up_with_client)
-            await app(scope, receive, send)
-            tasks.cancel_scope.cancel()
+        with limited() as budget:
+            async with create_task_group() as tasks:
+                tasks.start_soon(give_up_with_client)
+                await app(scope, receive, send)
+                tasks.cancel_scope.cancel()
 
     return attended
 

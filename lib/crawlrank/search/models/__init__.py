@@ -1,1 +1,1 @@
-"""The ranking models. Each turns a plan and some statistics into parts of scores."""
+"""The ranking models. Each weighs a plan's words by some statistics; its formula is in `lib/native/src/index`."""

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import pyarrow.compute as pc
 
+from crawlrank.corpus.index_files import index_parts
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import TOPIC_STORE
 from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.idf import IDF
 from crawlrank.corpus.tables.ingest import LINKS
-from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.index.shard import Shard
 from crawlrank.spark.shuffle import Inbox, Message, Stream, partition_of
 from crawlrank.spark.stage import Context
@@ -39,7 +39,7 @@ def write_store(context: Context) -> list[Partition]:
     inputs = list(zip(corpus.parts(LINKS), corpus.parts(DUPLICATES), strict=True))
     stopped = corpus.read(IDF, ["term", "word"], pc.field("word").isin(sorted(all_stop_words())))
     function_words = dict(zip(stopped["term"].to_pylist(), stopped["word"].to_pylist(), strict=True))
-    flow = context.cluster.scatter(corpus.parts(INDEX), partial(_send, function_words, len(inputs)), len(inputs))
+    flow = context.cluster.scatter(index_parts(corpus), partial(_send, function_words, len(inputs)), len(inputs))
     return flow.finish(partial(_write, context.output, inputs))
 
 

@@ -6,10 +6,10 @@ from functools import partial
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from crawlrank.corpus.index_files import index_parts
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.communities import TOPIC_PAGES, TOPICS
-from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.plurals import counted
 from crawlrank.settings.communities import Method
 from crawlrank.spark.stage import Built, Context
@@ -25,7 +25,7 @@ NAMED_IN_A_WARNING = 5
 def rank_topics(context: Context, files: Sequence[Part], stemming: Stemming) -> Built:
     topics = context.topics
     batches = [topics[start : start + TOPICS_A_TASK] for start in range(0, len(topics), TOPICS_A_TASK)]
-    open_store = partial(Store.open, files, context.corpus.parts(INDEX))
+    open_store = partial(Store.open, files, index_parts(context.corpus))
     task = partial(_rank, context.output, open_store, context.settings.communities.method, stemming)
     found = context.cluster.map(list(enumerate(batches)), task)
     unmatched = [topic for _, ids, _ in found for topic in ids]

@@ -1,6 +1,8 @@
 //! The module `crawlrank._native`. This folder is the only code that knows PyO3.
 
 mod duplicates;
+mod index;
+mod search;
 mod text;
 mod url;
 
@@ -10,6 +12,8 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     duplicates::register(module)?;
+    index::register(module)?;
+    search::register(module)?;
     text::register(module)?;
     url::register(module)?;
     Ok(())

@@ -1,0 +1,102 @@
+"""The files of a corpus's index. Those that release 0.1.0 wrote are built again from the tables, once."""
+
+import logging
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crawlrank.corpus.folder import Folder
+from crawlrank.corpus.part import Part
+from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.tables.ingest import LINKS, PAGES
+from crawlrank.corpus.tables.terms import INDEX
+from crawlrank.errors import CrawlrankError
+from crawlrank.index.anchors import LINK_COLUMNS, incoming_anchors
+from crawlrank.index.build import PAGE_COLUMNS, build_shard, in_order
+from crawlrank.index.layout import VERSION, is_current, unpack
+from crawlrank.text.stems import Stemming
+
+_log = logging.getLogger("crawlrank")
+
+
+def index_parts(corpus: Corpus, numbers: Sequence[int] | None = None) -> list[Part]:
+    """Give the files of the shards with these numbers, or of all."""
+    corpus.entry("terms")
+    parts = corpus.parts(INDEX)
+    if numbers and max(numbers) >= len(parts):
+        raise CrawlrankError(f"{corpus.root} has shards 0 to {len(parts) - 1}, and no shard {max(numbers)}.")
+    parts = [parts[number] for number in numbers] if numbers else parts
+    with parts[0].open() as file:
+        if is_current(pa.ipc.open_file(file).schema):
+            return parts
+    cache = Folder.at(str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "crawlrank")))
+    # Beside the old file, the next run of `terms` removes the new one too.
+    homes = (corpus.root, cache) if corpus.root.is_local else (cache,)
+    if missing := [part for part in parts if not _rebuilt(part, homes)]:
+        _log.warning("%s has an index of an earlier release. Building it again, which is needed once.", corpus.root)
+        for done, (part, shard) in enumerate(zip(missing, _build_again(corpus, missing), strict=True), 1):
+            _log.warning("Built %d of %d shards, in %s.", done, len(missing), _store(shard, part, homes) / INDEX)
+    return [found for part in parts if (found := _rebuilt(part, homes))]
+
+
+def pages_with_anchors(pages: Part, links: Part) -> pa.Table:
+    """Give what is indexed of one partition of `pages`, and the archive, which may decide the shard."""
+    rows = pages.read([*PAGE_COLUMNS, "file"])
+    return rows.append_column("anchors", incoming_anchors(rows["page_id"].to_numpy(), links.read(LINK_COLUMNS)))
+
+
+def _name(old: Part) -> str:
+    return f"version-{VERSION}-of-{old.name}"
+
+
+def _rebuilt(old: Part, homes: Sequence[Folder]) -> Part | None:
+    holding = (home for home in homes if (home / INDEX).has(_name(old)))
+    return next((replace(old, name=_name(old), homes=(home,)) for home in holding), None)
+
+
+def _build_again(corpus: Corpus, old_parts: Sequence[Part]) -> Iterator[pa.Table]:
+    """Each shard gets the pages that it had. The tables are read once, and their rows wait in temporary files."""
+    old_shards = [part.map_table() for part in old_parts]
+    page_ids = [unpack(shard)["pages"].field("page_id") for shard in old_shards]
+    with tempfile.TemporaryDirectory(prefix="crawlrank-") as scratch:
+        partitions = []
+        for number, parts in enumerate(zip(corpus.parts(PAGES), corpus.parts(LINKS), strict=True)):
+            pages, path = pages_with_anchors(*parts), f"{scratch}/{number}"
+            with pa.ipc.new_file(path, pages.schema) as writer:
+                for ids in page_ids:
+                    own = pages.filter(pc.is_in(pages["page_id"], ids))
+                    writer.write_batch(pa.record_batch([each.combine_chunks() for each in own.columns], own.schema))
+            partitions.append(path)
+        for row, old in enumerate(old_shards):
+            about = {key.decode(): value.decode() for key, value in old.schema.metadata.items()}
+            pages = pa.Table.from_batches([pa.ipc.open_file(pa.memory_map(path)).get_batch(row) for path in partitions])
+            yield build_shard(in_order(pages), int(about["shard"]), Stemming(about["english"], about["russian"]))
+
+
+def _store(shard: pa.Table, old: Part, homes: Sequence[Folder]) -> Folder:
+    """Write to the first of the homes that can be written to."""
+    for home in homes:
+        # Several processes may be doing the same, and a reader must never find half a file.
+        draft = Path(home.path(INDEX, f".{_name(old)}.{secrets.token_hex(6)}"))
+        try:
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            with pa.ipc.new_file(str(draft), shard.schema) as writer:
+                writer.write_table(shard)
+            (home / INDEX).flush(draft.name)
+            draft.replace(draft.with_name(_name(old)))
+        except (OSError, CrawlrankError):
+            with suppress(OSError):
+                draft.unlink()
+        else:
+            return home
+    raise CrawlrankError(
+        f"The index must be built again, and {' and '.join(map(str, homes))} cannot be written to: "
+        "set XDG_CACHE_HOME to a folder that can."
+    )

@@ -1,0 +1,71 @@
+//! Which pages a query matches, whatever the ranking model.
+
+use super::lists::Lists;
+use super::page_set::PageSet;
+use super::query::{Phrase, Query};
+use crate::index::Result;
+use crate::index::layout::{Position, kind};
+
+/// Keep the pages that meet the query's conditions.
+pub fn narrow(query: &Query, lists: &mut Lists, pages: &mut PageSet) -> Result<()> {
+    for options in &query.required {
+        *pages = holding_any(options, lists, pages)?;
+    }
+    let excluded = holding_any(&query.excluded, lists, pages)?;
+    pages.remove(&excluded);
+    Ok(())
+}
+
+fn holding_any(options: &[Phrase], lists: &mut Lists, among: &PageSet) -> Result<PageSet> {
+    let mut held = PageSet::new(lists.member.shard.pages());
+    let mut buffers = (Vec::new(), Vec::new());
+    let needs_positions = |phrase: &&Phrase| phrase.in_title || phrase.pieces.iter().any(|piece| piece.len() > 1);
+    // Single words go first: a page that has one needs no look at its positions.
+    let (phrases, words): (Vec<_>, Vec<_>) = options.iter().partition(needs_positions);
+    for phrase in words.into_iter().chain(phrases) {
+        let mut pages = among.clone();
+        pages.remove(&held);
+        phrase.pieces.iter().flatten().for_each(|&group| pages.keep(lists.holders(group)));
+        for piece in phrase.pieces.iter().filter(|piece| phrase.in_title || piece.len() > 1) {
+            pages = holding_piece(piece, phrase.in_title, lists, &pages, &mut buffers)?;
+        }
+        held.add(&pages);
+    }
+    Ok(held)
+}
+
+/// Of pages that hold all these groups, give those that have them side by side.
+fn holding_piece(
+    groups: &[usize],
+    in_title: bool,
+    lists: &mut Lists,
+    among: &PageSet,
+    (starts, found): &mut (Vec<Position>, Vec<Position>),
+) -> Result<PageSet> {
+    let shard = &*lists.member.shard;
+    // The rarest word goes first, and the others are read only while some start is left.
+    let mut offsets: Vec<u32> = (0..groups.len() as u32).collect();
+    offsets.sort_by_key(|&offset| lists.size(groups[offset as usize]));
+    let mut held = PageSet::new(shard.pages());
+    for page in among.iter() {
+        lists.positions(groups[offsets[0] as usize], page, starts)?;
+        let mut kinds = shard.kinds(page);
+        starts.retain(|start| start.place() >= offsets[0] && (!in_title || kinds.at(start.place()) == kind::TITLE));
+        for &offset in &offsets[1..] {
+            if starts.is_empty() {
+                break;
+            }
+            lists.positions(groups[offset as usize], page, found)?;
+            let mut places = found.iter().map(|position| position.place()).peekable();
+            starts.retain(|start| {
+                let wanted = start.place() - offsets[0] + offset;
+                while places.next_if(|&place| place < wanted).is_some() {}
+                places.peek() == Some(&wanted)
+            });
+        }
+        if !starts.is_empty() {
+            held.insert(page);
+        }
+    }
+    Ok(held)
+}

@@ -1,0 +1,169 @@
+//! One shard, read where it is mapped. Pages are known by their ordinal, and terms by their row in sorted order.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, StringArray, types};
+use arrow_buffer::ScalarBuffer;
+
+use super::layout::{FIELDS, FieldWeights, KIND_BITS, KIND_MASK, field, kind};
+use super::postings::Postings;
+use super::texts::Texts;
+use super::{Error, Result};
+
+/// A shard's arrays by name.
+pub type Arrays = HashMap<String, ArrayRef>;
+
+pub struct Shard {
+    pub page_ids: ScalarBuffer<i64>,
+    pub descriptions: StringArray,
+    /// The weights that the block maxima hold for.
+    pub block_weights: FieldWeights,
+    /// The greatest length of each field.
+    pub longest: [u32; FIELDS],
+    terms: StringArray,
+    df: ScalarBuffer<u32>,
+    term_starts: ScalarBuffer<u32>,
+    postings: ScalarBuffer<u8>,
+    lengths: ScalarBuffer<u32>,
+    position_limits: ScalarBuffer<u32>,
+    /// For each page, `place << KIND_BITS | kind` wherever the kind changes. A page starts as body.
+    segments: ScalarBuffer<u32>,
+    segment_ends: ScalarBuffer<u32>,
+    /// For each page, pairs of a place and a byte of its text: that word is the first from that byte on.
+    marks: ScalarBuffer<u32>,
+    mark_ends: ScalarBuffer<u32>,
+    text_ends: ScalarBuffer<u64>,
+    texts: Texts,
+}
+
+impl Shard {
+    /// Take what `Builder::finish` gave, with `terms`, `page_id` and `description`.
+    pub fn new(arrays: &Arrays) -> Result<Self> {
+        let strings = |name| arrays.get(name).and_then(|array| array.as_string_opt()).cloned().ok_or(Error::Damaged);
+        let bytes = |name| values::<types::UInt8Type>(arrays, name);
+        let numbers = |name| values::<types::UInt32Type>(arrays, name);
+        let offsets = |name| values::<types::UInt64Type>(arrays, name);
+        let lengths = numbers("lengths")?;
+        let pages = lengths.len() / FIELDS;
+        Ok(Self {
+            page_ids: values::<types::Int64Type>(arrays, "page_id")?,
+            descriptions: strings("description")?,
+            block_weights: FieldWeights::of_block_maxima(&lengths),
+            longest: std::array::from_fn(|field| lengths[field * pages..][..pages].iter().copied().max().unwrap_or(0)),
+            terms: strings("terms")?,
+            df: numbers("df")?,
+            term_starts: numbers("term_starts")?,
+            postings: bytes("postings")?,
+            lengths,
+            position_limits: numbers("position_limits")?,
+            segments: numbers("segments")?,
+            segment_ends: numbers("segment_ends")?,
+            marks: numbers("marks")?,
+            mark_ends: numbers("mark_ends")?,
+            text_ends: offsets("text_ends")?,
+            texts: Texts::new(&bytes("dictionary")?, bytes("frames")?, offsets("frame_starts")?)?,
+        })
+    }
+
+    pub fn pages(&self) -> usize {
+        self.page_ids.len()
+    }
+
+    pub fn term_count(&self) -> usize {
+        self.terms.len()
+    }
+
+    pub fn term_row(&self, term: &str) -> Option<usize> {
+        let (offsets, bytes) = (self.terms.value_offsets(), self.terms.value_data());
+        let at = |row: usize| &bytes[offsets[row] as usize..offsets[row + 1] as usize];
+        let (mut low, mut high) = (0, self.terms.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            if at(middle) < term.as_bytes() { low = middle + 1 } else { high = middle }
+        }
+        (low < self.terms.len() && at(low) == term.as_bytes()).then_some(low)
+    }
+
+    pub fn df(&self, term_row: usize) -> usize {
+        self.pages().min(self.df[term_row] as usize)
+    }
+
+    pub fn postings(&self, term_row: usize) -> Postings<'_> {
+        Postings::new(self, term_row)
+    }
+
+    pub(super) fn postings_from(&self, term_row: usize) -> &[u8] {
+        &self.postings[self.term_starts[term_row] as usize..]
+    }
+
+    /// The words of one field of a page.
+    #[inline]
+    pub fn length(&self, field: usize, page: u32) -> u32 {
+        self.lengths[field * self.pages() + page as usize]
+    }
+
+    /// The words of a page's main text, which have the places below this number.
+    pub fn text_words(&self, page: u32) -> u32 {
+        self.length(field::BODY, page) + self.length(field::HEADINGS, page)
+    }
+
+    #[inline]
+    pub(super) fn position_limit(&self, page: u32) -> u32 {
+        self.position_limits[page as usize]
+    }
+
+    pub fn kinds(&self, page: u32) -> Kinds<'_> {
+        Kinds { rest: &self.segments[stretch(&self.segment_ends, page)], kind: kind::BODY }
+    }
+
+    /// The place of a page's first word of some kind other than body.
+    pub fn first_place(&self, page: u32, kind: u8) -> Option<u32> {
+        let segment = self.kinds(page).rest.iter().find(|&segment| segment & KIND_MASK == u32::from(kind));
+        segment.map(|segment| segment >> KIND_BITS)
+    }
+
+    /// Give the marks around some places of a page's text: the place and byte of one before, and the byte of one after.
+    pub fn marks_around(&self, page: u32, first_place: u32, last_place: u32) -> (u32, usize, usize) {
+        let (marks, _) = self.marks[stretch(&self.mark_ends, page)].as_chunks::<2>();
+        let [place, start] = marks[..marks.partition_point(|mark| mark[0] <= first_place)].last().unwrap_or(&[0, 0]);
+        let after = marks.get(marks.partition_point(|mark| mark[0] <= last_place));
+        (*place, *start as usize, after.map_or(stretch(&self.text_ends, page).len(), |mark| mark[1] as usize))
+    }
+
+    /// Give these bytes of a page's text, as far as it has them.
+    pub fn text(&self, page: u32, bytes: Range<usize>) -> Result<String> {
+        let whole = stretch(&self.text_ends, page);
+        self.texts.read(whole.start + bytes.start.min(whole.len())..whole.start + bytes.end.min(whole.len()))
+    }
+}
+
+/// Tells the kinds of one page's places, which must be asked for in ascending order.
+pub struct Kinds<'a> {
+    rest: &'a [u32],
+    kind: u8,
+}
+
+impl Kinds<'_> {
+    #[inline]
+    pub fn at(&mut self, place: u32) -> u8 {
+        let has_begun = |segment: &u32| segment >> KIND_BITS <= place;
+        if self.rest.first().is_some_and(has_begun) {
+            let (begun, rest) = self.rest.split_at(self.rest.partition_point(has_begun));
+            (self.kind, self.rest) = ((begun[begun.len() - 1] & KIND_MASK) as u8, rest);
+        }
+        self.kind
+    }
+}
+
+fn values<T: ArrowPrimitiveType>(arrays: &Arrays, name: &str) -> Result<ScalarBuffer<T::Native>> {
+    let array = arrays.get(name).and_then(|array| array.as_primitive_opt::<T>());
+    array.map(|array| array.values().clone()).ok_or(Error::Damaged)
+}
+
+/// One page's rows, in an array that has those of all pages in turn.
+fn stretch<T: Copy + Into<u64>>(ends: &[T], page: u32) -> Range<usize> {
+    let end = |page: u32| ends[page as usize].into() as usize;
+    page.checked_sub(1).map_or(0, end)..end(page)
+}

@@ -1,0 +1,221 @@
+//! Ranking, explaining and snippets. A query is a few small tuples, and what is known by page comes as Arrow arrays.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use arrow_array::cast::AsArray;
+use arrow_array::make_array;
+use arrow_array::types::{Float64Type, Int64Type, UInt8Type, UInt32Type};
+use arrow_buffer::{BooleanBuffer, ScalarBuffer};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+
+use super::index::{ShardReader, numbers, reading};
+use super::text::Column;
+use crate::index::layout::{FIELDS, FieldWeights, KINDS};
+use crate::index::search::query::{self, Pair, Phrase, Scoring};
+use crate::index::search::{self, Task, models};
+
+type PhraseTuple = (Vec<Vec<usize>>, bool);
+type ScoringTuple<'py> = (PyRef<'py, Model>, Vec<(usize, f64)>, Vec<(usize, usize, u32, f64)>);
+type SnippetTuple = (String, Vec<(usize, usize)>);
+type Ranking = (Vec<u32>, Vec<i64>, Vec<f64>, Matches);
+
+#[pyclass(frozen)]
+struct Budget(search::Budget);
+
+#[pymethods]
+impl Budget {
+    #[new]
+    fn new(seconds: f64, bytes: usize) -> Self {
+        Self(search::Budget::new(Duration::from_secs_f64(seconds), bytes))
+    }
+
+    fn cancel(&self) {
+        self.0.cancel();
+    }
+
+    fn check(&self, bytes: usize) -> PyResult<()> {
+        Ok(self.0.allows(bytes).and(self.0.check())?)
+    }
+}
+
+#[pyclass(frozen)]
+struct Model(Arc<models::Model>);
+
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn bm25f(weights: [f64; FIELDS], means: [f64; FIELDS], k1: f64, b: f64, pairs: (f64, f64), reach: u32) -> Self {
+        let (fields, (adjacent_pair, near_pair)) = (FieldWeights::new(weights, b, means), pairs);
+        Self(Arc::new(models::Model::Bm25f(models::Bm25f { fields, k1, adjacent_pair, near_pair, reach })))
+    }
+
+    #[staticmethod]
+    fn pivoted(mean_length: f64, side_text: f32, reach: u32) -> Self {
+        Self(Arc::new(models::Model::Pivoted(models::Pivoted { mean_length, side_text, reach })))
+    }
+
+    #[staticmethod]
+    fn htdig(
+        factors: [f64; KINDS],
+        keyword_factor: f64,
+        max_keyword_repeats: u32,
+        dispersion_factor: f64,
+        density_ordered: bool,
+        density_from_centres: bool,
+    ) -> Self {
+        Self(Arc::new(models::Model::Htdig(models::Htdig {
+            factors,
+            keyword_factor,
+            max_keyword_repeats,
+            dispersion_factor,
+            density_ordered,
+            density_from_centres,
+        })))
+    }
+}
+
+#[pyclass(frozen)]
+struct TermGroup(Arc<query::Group>);
+
+#[pyclass(frozen)]
+struct Query(query::Query);
+
+#[pymethods]
+impl Query {
+    #[new]
+    fn new(groups: Vec<PyRef<'_, TermGroup>>, required: Vec<Vec<PhraseTuple>>, excluded: Vec<PhraseTuple>) -> Self {
+        let phrases = |tuples: Vec<PhraseTuple>| -> Vec<Phrase> {
+            tuples.into_iter().map(|(pieces, in_title)| Phrase { pieces, in_title }).collect()
+        };
+        let required = required.into_iter().map(phrases).collect();
+        Self(query::Query { groups: shared(&groups), required, excluded: phrases(excluded) })
+    }
+}
+
+/// A code for each page, such as that of its host.
+#[pyclass(frozen)]
+struct PageCodes(ScalarBuffer<u32>);
+
+#[pymethods]
+impl PageCodes {
+    #[new]
+    fn new(codes: Column) -> PyResult<Self> {
+        numbers::<UInt32Type>(codes).map(Self)
+    }
+}
+
+#[pyclass(frozen)]
+struct Matches(search::Matches);
+
+#[pymethods]
+impl Matches {
+    #[getter]
+    fn total(&self) -> usize {
+        self.0.total
+    }
+
+    fn folded_under(&self, page: u32) -> Vec<u32> {
+        self.0.folded_under(page)
+    }
+
+    fn count_by(&self, py: Python<'_>, columns: Vec<Py<PageCodes>>, limit: usize) -> Vec<Vec<(u32, u32)>> {
+        py.detach(|| columns.iter().map(|codes| self.0.count_by(&codes.get().0, limit)).collect())
+    }
+}
+
+#[pyclass(frozen)]
+struct Kernel(search::Kernel);
+
+#[pymethods]
+impl Kernel {
+    #[new]
+    fn new(
+        shards: Vec<PyRef<'_, ShardReader>>,
+        stemmers: Column,
+        listed: Column,
+        canonical_ids: Column,
+    ) -> PyResult<Self> {
+        let shards = shards.iter().map(|shard| shard.0.clone()).collect();
+        let (stemmers, canonical_ids) = (numbers::<UInt8Type>(stemmers)?, numbers::<Int64Type>(canonical_ids)?);
+        Ok(Self(search::Kernel::new(shards, &stemmers, &flags(listed)?, &canonical_ids)))
+    }
+
+    fn group(&self, terms: Vec<(String, u64)>) -> TermGroup {
+        TermGroup(Arc::new(self.0.group(terms)))
+    }
+
+    #[expect(clippy::too_many_arguments)]
+    fn rank(
+        &self,
+        py: Python<'_>,
+        query: &Query,
+        scorings: Vec<ScoringTuple<'_>>,
+        allowed: Option<Column>,
+        priors: Option<Column>,
+        depth: usize,
+        fold: bool,
+        budget: &Budget,
+    ) -> PyResult<Ranking> {
+        let (allowed, priors) = (allowed.map(flags).transpose()?, priors.map(numbers::<Float64Type>).transpose()?);
+        let task =
+            Task { scorings: &owned(scorings), allowed: allowed.as_ref(), priors: priors.as_deref(), depth, fold };
+        let (best, matches) = reading(py, || self.0.rank(&query.0, &task, &budget.0))?;
+        let (pages, page_ids, scores) = best.iter().map(|each| (each.page, each.page_id, each.score)).collect();
+        Ok((pages, page_ids, scores, Matches(matches)))
+    }
+
+    fn explain(
+        &self,
+        py: Python<'_>,
+        query: &Query,
+        scorings: Vec<ScoringTuple<'_>>,
+        pages: Vec<u32>,
+        budget: &Budget,
+    ) -> PyResult<Vec<Vec<(usize, f64)>>> {
+        let scorings = owned(scorings);
+        reading(py, || self.0.explain(&query.0, &scorings, &pages, &budget.0))
+    }
+
+    fn snippets(
+        &self,
+        py: Python<'_>,
+        groups: Vec<PyRef<'_, TermGroup>>,
+        pages: Vec<u32>,
+        budget: &Budget,
+    ) -> PyResult<Vec<SnippetTuple>> {
+        let groups = shared(&groups);
+        let snippets = reading(py, || self.0.snippets(&groups, &pages, &budget.0))?;
+        Ok(snippets.into_iter().map(|snippet| (snippet.text, snippet.highlights)).collect())
+    }
+}
+
+fn shared(groups: &[PyRef<'_, TermGroup>]) -> Vec<Arc<query::Group>> {
+    groups.iter().map(|group| group.0.clone()).collect()
+}
+
+fn owned(scorings: Vec<ScoringTuple<'_>>) -> Vec<Scoring> {
+    let pair = |(first, second, gap, weight)| Pair { first, second, gap, weight };
+    let scoring = |(model, words, pairs): ScoringTuple<'_>| Scoring {
+        model: model.0.clone(),
+        words,
+        pairs: pairs.into_iter().map(pair).collect(),
+    };
+    scorings.into_iter().map(scoring).collect()
+}
+
+fn flags(column: Column) -> PyResult<BooleanBuffer> {
+    let flags = make_array(column.0).as_boolean_opt().map(|array| array.values().clone());
+    flags.ok_or_else(|| PyTypeError::new_err("expected an array of booleans"))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Budget>()?;
+    module.add_class::<Kernel>()?;
+    module.add_class::<Matches>()?;
+    module.add_class::<Model>()?;
+    module.add_class::<PageCodes>()?;
+    module.add_class::<Query>()?;
+    module.add_class::<TermGroup>()
+}
