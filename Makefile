@@ -7,7 +7,7 @@ PIP_INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-ch
 NATIVE := $(shell find lib/native/src) lib/native/Cargo.toml lib/native/Cargo.lock
 CARGO = cd lib/native && PYO3_PYTHON=$(abspath $(VENV))/bin/python cargo
 
-.PHONY: demo install wheel test native-test cluster-test wheel-test jars lint format docs bench constraints java
+.PHONY: demo install wheel test native-test cluster-test yarn-test wheel-test jars lint format docs bench constraints java
 
 demo: java $(INSTALLED)
 	@$(VENV)/bin/crawlrank demo
@@ -22,13 +22,20 @@ wheel:
 	@ls $(DIST)/crawlrank-*.whl
 
 test: java $(DEVELOPING)
-	$(VENV)/bin/pytest -m "not cluster"
+	$(VENV)/bin/pytest -m "not cluster and not yarn"
 
 native-test:
 	$(CARGO) test --locked
 
 cluster-test: java jars $(DEVELOPING)
 	$(VENV)/bin/pytest -m cluster
+
+yarn-test: java $(DEVELOPING) build/hadoop-classpath
+	HADOOP_CLASSPATH_FILE=build/hadoop-classpath $(VENV)/bin/pytest -m yarn
+
+build/hadoop-classpath: tests/hadoop/pom.xml
+	mvn --batch-mode --quiet --file $< dependency:build-classpath -Dmdep.outputFile=$(abspath $@)
+	@touch $@
 
 wheel-test: java
 	PYTHON=$(PYTHON) tests/wheel.sh

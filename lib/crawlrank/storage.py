@@ -1,5 +1,6 @@
 """Where bytes live: local paths, object stores and web servers, behind one kind of location string."""
 
+import getpass
 import os
 import re
 from functools import lru_cache
@@ -71,10 +72,14 @@ def resolve(location: str) -> tuple[fs.FileSystem, str]:
     try:
         if url.scheme in ("s3", "s3a"):
             return _s3(url), url.path.rstrip("/")
+        if url.scheme == "webhdfs":
+            return _webhdfs(url)
         filesystem, path = fs.FileSystem.from_uri(location)
     except (ValueError, OSError, ImportError) as error:
         # pyarrow's message may quote the location whole.
         cause = "" if url.credentials or url.query else f" ({error})"
+        if url.scheme == "hdfs":
+            cause += ": without Hadoop's libhdfs, give webhdfs://NAMENODE:9870/PATH"
         raise CrawlrankError(f"{public(location)} is not a place that crawlrank can reach{cause}.") from None
     return filesystem, path
 
@@ -103,6 +108,18 @@ def _local_path(location: str) -> str:
     if not _SCHEME.match(location):
         return os.path.abspath(os.path.expanduser(location))
     return os.path.abspath(unquote(location.partition("://")[2].removeprefix("localhost"), errors="surrogateescape"))
+
+
+def _webhdfs(url: Url) -> tuple[fs.FileSystem, str]:
+    from crawlrank.webhdfs import WebHdfs  # Importing urllib3 would slow every command's start.
+
+    server, _, path = url.path.partition("/")
+    if not server or url.query or ":" in url.credentials:
+        raise CrawlrankError("Give HDFS as webhdfs://[USER@]NAMENODE[:PORT]/PATH, with no password and no options.")
+    # In a container of YARN, the login name is that of the user who submitted the job.
+    user = unquote(url.credentials) or os.environ.get("HADOOP_USER_NAME") or getpass.getuser()
+    hdfs = WebHdfs(server if re.search(r":\d+$", server) else f"{server}:9870", user)
+    return fs.PyFileSystem(hdfs), f"/{path.rstrip('/')}"
 
 
 def _s3(url: Url) -> fs.FileSystem:

@@ -14,8 +14,10 @@ import pytest
 import crawlrank
 from crawlrank.corpus.parsed import PARSED
 from crawlrank.corpus.reader import Corpus
+from crawlrank.corpus.stages import STAGES
 from crawlrank.corpus.tables.ingest import PAGES
 from crawlrank.page.urls import address
+from crawlrank.settings import Settings
 from tests.cli.verbs import call
 from tests.warcs import write_warc
 
@@ -63,6 +65,18 @@ def test_stored_corpus_exports_markdown_and_side_text(stored, capsys):
     [page] = [page for page in map(json.loads, out.splitlines()) if page["url"].endswith("handbook.example/varroa")]
     assert page["text"].startswith("# Varroa mites and how to control them\n\n")
     assert list(page)[-1] == "side_text"
+
+
+def test_corpus_built_with_the_defaults_of_its_day_has_those_of_today(stored):
+    assert Corpus.open(str(stored)).built_with().model_dump() == Settings().model_dump()
+
+
+@pytest.mark.filterwarnings("ignore:Out of date")
+def test_each_stage_runs_alone_on_a_stored_corpus(stored, build_corpus):
+    for stage in STAGES:
+        at = shutil.copytree(stored, stored.with_name(stage))
+        assert build_corpus([], at=at, add=True, stages=[stage]).has(stage)
+        assert crawlrank.open_corpus(at).search("varroa mites").hits[0].url.endswith("/varroa")
 
 
 def test_stored_corpus_grows_without_its_archives(stored, build_corpus, tmp_path):

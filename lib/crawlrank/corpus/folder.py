@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -40,6 +41,11 @@ class Folder:
     def is_local(self) -> bool:
         return isinstance(self.filesystem, fs.LocalFileSystem)
 
+    @property
+    def is_hdfs(self) -> bool:
+        """HDFS renames a file in one step, and shows one that is half written. Object stores do neither."""
+        return bool(self.filesystem.type_name == "py::webhdfs")
+
     def path(self, *names: str) -> str:
         """Give the path of the folder, or of something in it, within `filesystem`."""
         return "/".join((resolve(self.root)[1].rstrip("/"), *self.below, *names))
@@ -76,6 +82,9 @@ class Folder:
 
     def read(self, name: str) -> bytes:
         """Read a small file, which `replace` may be writing."""
+        if self.is_hdfs:
+            with self.reaching() as filesystem:
+                return bytes(filesystem.open_input_stream(self.path(name), compression=None).read())
         while True:
             with self.reaching() as filesystem, filesystem.open_input_file(self.path(name)) as file:
                 length, data = file.size(), bytes(file.read())
@@ -99,6 +108,13 @@ class Folder:
 
     def replace(self, name: str, data: bytes) -> None:
         """Write a small file, so that a reader finds either the old one or the new one. It needs a single writer."""
+        if self.is_hdfs:
+            # Two writers may claim a lock at once.
+            with self.create(draft := f".{name}.{secrets.token_hex(6)}.draft") as file:
+                file.write(data)
+            with self.reaching() as filesystem:
+                filesystem.move(self.path(draft), self.path(name))
+            return
         draft = f".{name}.draft" if self.is_local else name
         try:
             with self.create(draft) as file:

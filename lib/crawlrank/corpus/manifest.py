@@ -12,6 +12,9 @@ from crawlrank.errors import CrawlrankError
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
+_DEFAULTS_OF_VERSION_1 = [("graph", "max_in_memory", 20_000_000)]
+"""Defaults that have changed since. A manifest records them like any setting, and they are not the user's choice."""
+
 
 class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -71,9 +74,13 @@ def read_manifest(root: Folder) -> Manifest | None:
                 f"{root} is a corpus of format version {version}, and this crawlrank reads up to version "
                 f"{FORMAT_VERSION}: upgrade crawlrank."
             )
-        return Manifest(format_version=version, stages=content["stages"])
+        manifest = Manifest(format_version=version, stages=content["stages"])
     except (ValueError, KeyError, TypeError, ValidationError):
         raise CrawlrankError(f"{root} is not a corpus: its {MANIFEST} is damaged or another program's.") from None
+    for stage, key, default in _DEFAULTS_OF_VERSION_1 if version == 1 else ():
+        if stage in manifest.stages and manifest.stages[stage].settings.get(key) == default:
+            del manifest.stages[stage].settings[key]
+    return manifest
 
 
 def write_manifest(root: Folder, manifest: Manifest) -> None:

@@ -29,7 +29,8 @@ def move_into_place(source: Folder, target: Folder, names: Collection[str], *, w
         target.flush()
     else:
         with target.reaching() as filesystem, ThreadPoolExecutor(_THREADS) as pool:
-            list(pool.map(lambda name: filesystem.copy_file(source.path(name), target.path(name)), waiting))
+            bring = filesystem.move if target.is_hdfs else filesystem.copy_file
+            list(pool.map(lambda name: bring(source.path(name), target.path(name)), waiting))
     keep_only(target, names)
 
 
