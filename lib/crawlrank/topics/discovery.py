@@ -11,6 +11,7 @@ from crawlrank.graph.leiden import leiden
 from crawlrank.topics.latent import cosines, latent_axes, unit_rows
 from crawlrank.topics.lexicon import Lexicon
 from crawlrank.topics.neighbours import neighbour_graph
+from crawlrank.topics.threads import in_threads
 from crawlrank.topics.weights import SUBJECT_RARITY, best, count_matrix, unit_vectors
 
 NO_COMMUNITY = 0
@@ -22,6 +23,7 @@ _MIN_TELLING_TERMS = 3
 _FITTED_PAGES = 8_000
 _NODES_AT_FULL_RESOLUTION = 5_000
 _MAX_AXES = 128
+_BLOCK_PAGES = 5_000
 _MAX_NEIGHBOURS = 15
 
 
@@ -44,6 +46,10 @@ class Space:
 
     def place(self, pages: pa.Table) -> Floats:
         """Give a unit vector for each page, or zeros where its text tells nothing."""
+        blocks = (pages[start : start + _BLOCK_PAGES] for start in range(0, max(len(pages), 1), _BLOCK_PAGES))
+        return np.vstack(in_threads(self._place_block, blocks))
+
+    def _place_block(self, pages: pa.Table) -> Floats:
         counts = count_matrix(pages, self.terms)
         points = unit_rows(unit_vectors(counts, self.weights) @ self.axes)
         points[np.diff(counts.indptr) < _MIN_TELLING_TERMS] = 0

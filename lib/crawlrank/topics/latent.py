@@ -1,9 +1,12 @@
 """Latent semantic analysis (Deerwester et al., 1990): pages on one subject come close even if their words differ."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats, Ints
+from crawlrank.topics.threads import in_threads
 
 _SPARE_AXES = 10
 _ROUNDS = 2
@@ -16,8 +19,8 @@ def latent_axes(vectors: csr_array, count: int) -> tuple[Floats, Floats]:
     """
     basis: Floats = np.random.default_rng(0).standard_normal((vectors.shape[0], count + _SPARE_AXES), np.float32)
     for _ in range(_ROUNDS):
-        basis, _ = _principal(vectors @ (vectors.T @ basis))
-    axes, strengths = _principal(vectors.T @ basis)
+        basis, _ = _principal(_by_halves(lambda columns: vectors @ (vectors.T @ columns), basis))
+    axes, strengths = _principal(_by_halves(lambda columns: vectors.T @ columns, basis))
     return np.ascontiguousarray(axes[:, :count]), strengths[:count]
 
 
@@ -33,6 +36,10 @@ def cosines(points: Floats, first: Ints, second: Ints) -> Floats:
     products = [np.einsum("ij,ij->i", points[first[block]], points[second[block]]) for block in blocks]
     joined: Floats = np.concatenate([np.zeros(0, np.float32), *products]).clip(0)
     return joined
+
+
+def _by_halves(multiply: Callable[[Floats], Floats], columns: Floats) -> Floats:
+    return np.hstack(in_threads(multiply, np.array_split(columns, 2, axis=1)))
 
 
 def _principal(columns: Floats) -> tuple[Floats, Floats]:

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats, Ints, run_starts
 from crawlrank.topics.latent import unit_rows
+from crawlrank.topics.threads import in_threads
 
 _POINTS_A_CELL = 400
 _CELLS_A_POINT = 4
@@ -48,11 +49,14 @@ class Cells:
         cosines = np.zeros((len(queries), count), np.float32)
         cells = _top(queries, self.centres, 1)[0].ravel()
         order = np.argsort(cells, kind="stable")
-        for group in np.split(order, run_starts(cells[order]))[1:]:
+
+        def search(group: Ints) -> None:
             members = self.members[cells[group[0]]]
             near, closeness = _top(queries[group], self.points[members], count)
             found[group, : near.shape[1]] = members[near]
             cosines[group, : near.shape[1]] = np.maximum(closeness, 0)
+
+        in_threads(search, np.split(order, run_starts(cells[order]))[1:])
         starts = np.arange(len(queries) + 1) * count
         nearest = csr_array((cosines.ravel(), found.ravel(), starts), shape=(len(queries), len(self.points)))
         nearest.eliminate_zeros()

@@ -36,9 +36,11 @@ def title_phrases(pages: pa.Table) -> dict[str, float]:
     is_meaningful = _test_for(pages)
     titles = pages["title"].to_pylist()
     clauses = Counter(clause for title in titles for clause in set(_break.split(title[:_MAX_TITLE_CHARACTERS])))
+    uses = Counter(word for clause, count in clauses.items() for word in clause.split() * count)
+    ends = {word for word, count in uses.items() if count > 2 and is_meaningful(word)}
     tally: Counter[str] = Counter()
     for clause, count in clauses.items():
-        for phrase in set(_phrases(clause.split(), is_meaningful)):
+        for phrase in set(_phrases(clause.split(), ends.__contains__)):
             tally[phrase] += count
     return {phrase: min(count / len(pages), 1) for phrase, count in tally.items() if count > 2}
 

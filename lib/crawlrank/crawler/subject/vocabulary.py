@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -12,29 +12,13 @@ from crawlrank.arrays import Floats, Ints
 from crawlrank.idf.formula import idf
 from crawlrank.text.stems import Stemming, stem_words, stemmer_for
 from crawlrank.text.stopwords import stop_words
-from crawlrank.text.words import MAX_WORD_CHARS, is_unspaced, words_of
+from crawlrank.text.words import is_unspaced, words_of
 
 _MAX_REMEMBERED = 200_000
-_MAX_REMEMBERED_LENGTH = 40
 _UNSEEN_PAGES = 10
 """A crawl counts as if it had so many more pages, of other words. Else the first page's terms would all be common."""
 
-_Reader = Callable[[str], tuple[int, ...]]
-
-
-class _Memo(dict[str, tuple[int, ...]]):
-    """Unlike `lru_cache`, it keeps no long keys, such as a whole sentence in a script without spaces."""
-
-    def __init__(self, read: _Reader) -> None:
-        self._read = read
-
-    def __missing__(self, text: str) -> tuple[int, ...]:
-        terms = self._read(text)
-        if len(self) >= _MAX_REMEMBERED:
-            self.clear()
-        if len(text) <= _MAX_REMEMBERED_LENGTH:
-            self[text] = terms
-        return terms
+_Reader = Callable[[str], int | None]
 
 
 @dataclass(frozen=True)
@@ -78,8 +62,8 @@ class Vocabulary:
     def terms(self, text: str, lang: str | None) -> list[int]:
         """Give a text's terms in order, without function words, numbers and single letters."""
         if lang not in self._readers:
-            self._readers[lang] = self._chunk_reader(lang)
-        return list(chain.from_iterable(map(self._readers[lang], text.split())))
+            self._readers[lang] = self._word_reader(lang)
+        return [term for term in map(self._readers[lang], words_of(text)) if term is not None]
 
     def count_page(self, distinct_terms: Ints) -> None:
         if not self._background:
@@ -89,22 +73,17 @@ class Vocabulary:
     def idf(self, terms: Ints | slice = slice(None)) -> Floats:
         return idf(np.frombuffer(self._df, np.int64)[terms], self._pages)
 
-    def _chunk_reader(self, lang: str | None) -> _Reader:
-        """Give a function from what stands between two spaces to its terms. It analyses each distinct word once."""
+    def _word_reader(self, lang: str | None) -> _Reader:
+        """Give a function from a word to its term, if it has one. It analyses each distinct word once."""
         stopped, stemmer = stop_words(lang) | stop_words("en"), stemmer_for(lang)
 
-        def of_word(word: str) -> tuple[int, ...]:
+        @lru_cache(maxsize=_MAX_REMEMBERED)
+        def term_of(word: str) -> int | None:
             if word in stopped or word.isdigit() or not (word[1:] or is_unspaced(word)):
-                return ()
-            return (self._number(stem_words([word], stemmer, self._stemming)[0]),)
+                return None
+            return self._number(stem_words([word], stemmer, self._stemming)[0])
 
-        def of_chunk(chunk: str) -> tuple[int, ...]:
-            if chunk.isascii() and chunk.isalpha() and len(chunk) <= MAX_WORD_CHARS:
-                return words[chunk.lower()]
-            return tuple(chain.from_iterable(map(words.__getitem__, words_of(chunk))))
-
-        words = _Memo(of_word)
-        return _Memo(of_chunk).__getitem__
+        return term_of
 
     def _number(self, term: str) -> int:
         if term not in self._numbers:
