@@ -68,3 +68,46 @@ def test_digits_and_variant_letters_find_each_other(tmp_path, lang, one, other):
 )
 def test_different_words_stay_different(tmp_path, query, text):
     assert found(tmp_path, [query, text], query) == [query]
+
+
+@pytest.mark.parametrize(
+    ("split", "joined"),
+    [
+        ("Node.js", "nodejs"),
+        ("Wi-Fi", "wifi"),
+        ("U.S.A.", "USA"),
+        ("Ph.D.", "PhD"),
+        ("25,000", "25000"),
+        ("1,250,000", "1250000"),
+        ("e-mails", "email"),
+        ("COVID-19", "covid19"),
+        ("O'Brien", "obrien"),
+    ],
+)
+@pytest.mark.parametrize("form", ["{}", "+{}", '"{} today"'])
+def test_joined_and_split_spellings_find_each_other(tmp_path, split, joined, form):
+    pages = [f"See {split} today", f"See {joined} today", "Something else"]
+    assert set(found(tmp_path, pages, form.format(split), match="all")) == set(pages[:2])
+    assert set(found(tmp_path, pages, form.format(joined).replace(" today", ""))) == set(pages[:2])
+
+
+def test_a_number_in_groups_is_not_found_by_one_group(tmp_path):
+    assert found(tmp_path, ["25,000 trees", "25 trees", "3,000 trees"], "25,000") == ["25,000 trees"]
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("__init__", "init"),
+        ("__all__", "all"),
+        ("mod_rewrite", "mod rewrite"),
+        ("std::vector", "std vector"),
+        ("os.path", "os path"),
+        ("--force", "force"),
+        (".gitignore", "gitignore"),
+    ],
+)
+def test_the_very_name_beats_its_parts_and_the_parts_still_find_it(tmp_path, name, parts):
+    pages = [f"{parts} again. " * 12, f"The manual has a long section on {name} and on what it does for a program."]
+    assert found(tmp_path, pages, name) == pages[::-1]
+    assert set(found(tmp_path, pages, parts)) == set(pages)

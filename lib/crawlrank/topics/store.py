@@ -52,7 +52,7 @@ class Store:
     def top(self, score: Callable[[pa.Table], Floats], limit: int) -> tuple[pa.Table, Floats]:
         """Give the pages with the highest positive scores, best first, and those scores."""
         ids, scores = np.zeros(0, np.int64), np.zeros(0)
-        for file, row in ((file, row) for file in self.vectors for row in range(0, len(file), _BLOCK_PAGES)):
+        for file, row in [(each, at) for each in self.vectors for at in range(0, len(each), _BLOCK_PAGES)]:
             pages = unpack(file, slice(row, row + _BLOCK_PAGES))
             found = score(pages)
             rows = best(found, limit)
