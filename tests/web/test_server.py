@@ -1,3 +1,4 @@
+import contextlib
 import re
 import signal
 import socket
@@ -11,6 +12,7 @@ import httpx
 import pytest
 
 from crawlrank.cli import main
+from crawlrank.errors import CrawlrankError
 from crawlrank.web.app import THREADS
 from tests.search import corpora
 from tests.web.services import api, serving
@@ -74,3 +76,23 @@ def test_queued_requests_whose_clients_have_gone_are_never_worked_on(tmp_path, m
         assert [each.result()["total"] for each in waiting] == [1] * THREADS
         assert api(client, "search", q="last")["total"] == 0
     assert asked == [*["oak"] * THREADS, "last"]
+
+
+def test_running_search_is_stopped_when_its_client_goes(tmp_path, monkeypatch):
+    corpora.build_corpus(tmp_path, ["oak"])
+    with serving(tmp_path, "search.max_query_seconds=600") as client:
+        search, stopped = client.backend.search, threading.Event()
+
+        def endless(request):
+            deadline = time.monotonic() + 30
+            with contextlib.suppress(CrawlrankError):
+                while time.monotonic() < deadline:
+                    search(request)
+                return
+            stopped.set()
+            raise CrawlrankError("Stopped.")
+
+        monkeypatch.setattr(client.backend, "search", endless)
+        with pytest.raises(httpx.ReadTimeout):
+            client.get("/api/search?q=oak", timeout=httpx.Timeout(60, read=0.5))
+        assert stopped.wait(30)
