@@ -7,14 +7,25 @@ from collections.abc import Sequence
 
 from crawlrank.errors import CrawlrankError
 
+_STAGE_MODULES = {
+    "ingest": "ingest.build",
+    "terms": "terms",
+    "duplicates": "duplicates.build",
+    "graph": "graph.build",
+    "idf": "idf",
+    "communities": "communities.build",
+}
+
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a verb, and turn what the user can mend into one sentence and an exit code."""
+    # The driver shares its cores with the tasks, and BLAS threads that wait by spinning would slow both.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None:
+        _start_spark_early(sys.argv[1:])
     from crawlrank.cli.app import app
     from crawlrank.cli.console import say
 
-    # The driver shares its cores with the tasks, and BLAS threads that wait by spinning would slow both.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(arguments, prog_name="crawlrank")
     except CrawlrankError as error:
@@ -28,3 +39,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         else:
             raise
         sys.exit(CrawlrankError.exit_code)
+
+
+def _start_spark_early(words: Sequence[str]) -> None:
+    """Java takes seconds to start, so it begins before the arguments are read. It is ended if it is not needed."""
+    verb = words[0] if words else None
+    modules = [module for stage, module in _STAGE_MODULES.items() if verb in ("run", "demo", stage)]
+    if modules and not any(word.startswith(("--master", "--help")) for word in words):
+        from crawlrank.spark.session import start_early
+
+        start_early([f"crawlrank.stages.{module}" for module in modules])

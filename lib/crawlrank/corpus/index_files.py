@@ -1,7 +1,6 @@
 """The files of a corpus's index. Those that release 0.1.0 wrote are built again from the tables, once."""
 
 import logging
-import os
 import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawlrank.cache import cache_folder
 from crawlrank.corpus.folder import Folder
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.reader import Corpus
@@ -36,7 +36,7 @@ def index_parts(corpus: Corpus, numbers: Sequence[int] | None = None) -> list[Pa
     with parts[0].open() as file:
         if is_current(pa.ipc.open_file(file).schema):
             return parts
-    cache = Folder.at(str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "crawlrank")))
+    cache = Folder.at(str(cache_folder()))
     # Beside the old file, the next run of `terms` removes the new one too.
     homes = (corpus.root, cache) if corpus.root.is_local else (cache,)
     if missing := [part for part in parts if not _rebuilt(part, homes)]:

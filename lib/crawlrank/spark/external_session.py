@@ -1,12 +1,12 @@
 """Working on a Spark session that is the caller's."""
 
-import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from crawlrank.errors import CrawlrankError
+from crawlrank.spark.internals import active_context
 from crawlrank.spark.session import own_spark
 from crawlrank.spark.versions import require_spark
 
@@ -21,15 +21,7 @@ def any_spark(given: "Session | None", log: Path) -> AbstractContextManager[Call
     """Lend the context of the given session or this process's own, and start one only if there is neither."""
     if type(given).__module__.startswith("pyspark.sql.connect"):
         raise CrawlrankError("The pipeline needs a SparkContext, which Spark Connect lacks: pass a classic session.")
-    spark = given.sparkContext if given else _running()
+    spark = given.sparkContext if given else active_context()
     if spark:
         require_spark(spark.version)
     return nullcontext(lambda: spark) if spark else own_spark(None, log)
-
-
-def _running() -> "SparkContext | None":
-    if "pyspark" not in sys.modules:
-        return None
-    from pyspark import SparkContext
-
-    return SparkContext._active_spark_context

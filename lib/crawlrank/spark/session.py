@@ -7,80 +7,74 @@ import os
 import re
 import sys
 import tempfile
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawlrank.errors import CrawlrankError
+from crawlrank.spark import internals
+from crawlrank.spark.jvm import Jvm, settings_for
 from crawlrank.spark.versions import is_submitted, require_runtime
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
 
-_LOCAL = {
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.memory": "2g",
-    # The JVM only passes blocks on, so a quick start is worth more than peak speed.
-    "spark.driver.extraJavaOptions": (
-        "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms128m "
-        "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
-    ),
-    "spark.ui.enabled": "false",
-    "spark.shuffle.compress": "false",
-    "spark.locality.wait": "0",
-    "spark.python.daemon.module": "crawlrank.spark.daemon",
-}
+_DEFAULT_MASTER = "local[*]"
+_early: dict[str, Jvm] = {}
+"""A JVM that was started ahead, by its master."""
+
+
+def start_early(modules: Sequence[str]) -> None:
+    """Let the JVM of the default master start while Python imports. What stops it is reported when it is needed."""
+    if not is_submitted():
+        with suppress(CrawlrankError, OSError):
+            require_runtime()
+            _early[_DEFAULT_MASTER] = Jvm(_DEFAULT_MASTER, modules, may_cache=True)
 
 
 @contextmanager
 def own_spark(master: str | None, log: Path) -> Iterator[Callable[[], "SparkContext"]]:
     """Give a function that starts Spark, and stop Spark afterwards if it was started."""
     with ExitStack() as stack:
-        yield lambda: stack.enter_context(_stopping(_start(master, log)))
+        yield lambda: stack.enter_context(_running(master, log))
 
 
 @contextmanager
-def _stopping(spark: "SparkContext") -> Iterator["SparkContext"]:
+def _running(master: str | None, log: Path) -> Iterator["SparkContext"]:
+    require_runtime(master)
+    spark, jvm = (_join(master), None) if is_submitted() else _start(master or _DEFAULT_MASTER, log)
     try:
         yield spark
+        if jvm:
+            jvm.cache_classes(spark)
     finally:
-        # The server for accumulators sleeps up to a second before it sees that it is to stop. Nothing need wait for it.
-        server = vars(spark).pop("_accumulatorServer", None)
-        spark.stop()
-        if server:
-            threading.Thread(target=server.shutdown, daemon=True).start()
+        internals.stop(spark)
 
 
-def _start(master: str | None, log: Path) -> "SparkContext":
-    """Start Spark. Unless spark-submit did, the JVM and the workers write to `log`."""
-    require_runtime(master)
+def _join(master: str | None) -> "SparkContext":
     from pyspark import SparkConf, SparkContext
-    from pyspark.java_gateway import launch_gateway
 
-    if is_submitted():
-        SparkContext._ensure_initialized()
-        conf = SparkConf().setMaster(master) if master else SparkConf()
-        if conf.get("spark.master", "local").startswith("local"):
-            os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-        return SparkContext.getOrCreate(conf)
+    internals.connect()
+    conf = SparkConf().setMaster(master) if master else SparkConf()
+    if conf.get("spark.master", "local").startswith("local"):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    return SparkContext.getOrCreate(conf)
 
-    master = master or "local[*]"
-    conf = SparkConf(loadDefaults=False).setAppName("crawlrank").setMaster(master)
-    conf.set("spark.ui.showConsoleProgress", "false")
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    if master.startswith("local"):
+
+def _start(master: str, log: Path) -> tuple["SparkContext", Jvm | None]:
+    """Start Spark, with the JVM and the workers writing to `log`. A process keeps its first JVM."""
+    if master.startswith("local") or "PYSPARK_PYTHON" not in os.environ:
         os.environ["PYSPARK_PYTHON"] = sys.executable
-        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        conf.setAll(list(_LOCAL.items()))
     log.parent.mkdir(parents=True, exist_ok=True)
+    log.write_bytes(b"")
     try:
-        with log.open("wb") as file:
-            streams = {"stdout": file, "stderr": file}
-            gateway = SparkContext._gateway or launch_gateway(conf, streams)  # type: ignore[no-untyped-call]
-        return SparkContext(conf=conf, gateway=gateway)
+        jvm = None if internals.is_connected() else _early.pop(master, None) or Jvm(master)
+        from pyspark import SparkConf, SparkContext
+
+        if jvm:
+            jvm.connect(log)
+        return SparkContext(conf=SparkConf().setAll(list(settings_for(master).items()))), jvm
     except Exception as error:
         said = f"{error}\n{log.read_text(errors='replace')[-20_000:]}"
         reason = re.search(r"(?:Exception|Error): (.+)", said)

@@ -1,0 +1,8 @@
+"""Where crawlrank keeps, for one user, what it can make again."""
+
+import os
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "crawlrank")
