@@ -1,6 +1,6 @@
 """The native core, built from lib/native. Its calls take and give Arrow data, and release the GIL."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
@@ -113,3 +113,18 @@ class Kernel:
     def snippets(
         self, groups: list[TermGroup], pages: list[int], budget: Budget
     ) -> list[tuple[str, list[tuple[int, int]]]]: ...
+
+class LinkGraph:
+    def __init__(
+        self,
+        ids: pa.Int64Array,
+        sites: pa.UInt32Array,
+        links: int,
+        batches: Iterable[tuple[pa.Int64Array, pa.Int64Array, pa.BooleanArray]],
+    ) -> None: ...
+    def kinds(self) -> list[tuple[bool, int, int]]: ...
+    def degrees(self, incoming: bool) -> pa.Int64Array: ...
+    def multiply(self, incoming: bool, weights: pa.DoubleArray, values: pa.DoubleArray) -> pa.DoubleArray: ...
+    def strong_components(self) -> pa.UInt32Array: ...
+    def hub_and_authority_components(self) -> pa.UInt32Array: ...
+    def reached(self, incoming: list[bool], starts: pa.BooleanArray, closed: pa.BooleanArray) -> pa.BooleanArray: ...

@@ -1,21 +1,31 @@
 import networkx as nx
 import numpy as np
+import pyarrow as pa
 import pytest
 from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 from scipy.stats import zipf
 
 from crawlrank.graph.bow_tie import PARTS, bow_tie
-from crawlrank.graph.camps import camps
 from crawlrank.graph.convergence import Stopping
 from crawlrank.graph.degrees import fit_power_law
 from crawlrank.graph.hits import hits
+from crawlrank.graph.matrix import LinkGraph
 from crawlrank.graph.pagerank import pagerank
 from crawlrank.graph.salsa import salsa
+from crawlrank.graph.secondary_vectors import secondary_vectors
+from tests.graph.bow_ties import expected_parts
+
+
+def link_graph(edges, size, sites=None, counted=None):
+    """By default each node is a site of its own, and all links count."""
+    ids, (sources, targets) = hashes(size), np.reshape(edges, (-1, 2)).astype(int).T
+    batch = pa.array(ids[sources]), pa.array(ids[targets]), np.ones(len(sources), bool) if counted is None else counted
+    return LinkGraph(ids, np.arange(size) if sites is None else sites, len(sources), [batch])
 
 
 def matrix(edges, size):
-    return csr_array((np.ones(len(edges)), tuple(np.reshape(edges, (-1, 2)).astype(int).T)), shape=(size, size))
+    return link_graph(edges, size).plain
 
 
 def hashes(size):
@@ -57,7 +67,7 @@ def test_a_ranking_that_is_cut_short_says_so(graph):
 def test_salsa_is_where_its_walk_comes_to_rest(graph):
     links = nx.to_numpy_array(graph)
     forwards, backwards = (each / np.maximum(each.sum(axis=1, keepdims=True), 1) for each in (links, links.T))
-    found = salsa(csr_array(links), csr_array(links))
+    found = salsa(link_graph(graph.edges, 60))
     for scores, step in zip(found, (backwards @ forwards, forwards @ backwards), strict=True):
         start = step.any(axis=1) / step.any(axis=1).sum()
         assert scores == pytest.approx(start @ np.linalg.matrix_power(step, 2**16), abs=1e-9)
@@ -66,30 +76,67 @@ def test_salsa_is_where_its_walk_comes_to_rest(graph):
 def test_camps_are_the_next_singular_vectors_with_their_longer_end_positive(graph):
     expected = np.linalg.svd(nx.to_numpy_array(graph))[2][:3]
     expected *= np.sign(expected.min(axis=1) + expected.max(axis=1))[:, None]
-    vectors, _ = camps(matrix(graph.edges, 60), hashes(60))
+    vectors, _ = secondary_vectors(matrix(graph.edges, 60), hashes(60))
     assert vectors == pytest.approx(expected, abs=1e-6)
 
 
-def test_a_star_has_no_camps():
-    vectors, progress = camps(matrix([(0, 1), (0, 2), (0, 3)], 4), hashes(4))
+def test_a_star_has_no_secondary_vectors():
+    vectors, progress = secondary_vectors(matrix([(0, 1), (0, 2), (0, 3)], 4), hashes(4))
     assert progress.converged
     assert not vectors[1:].any()
 
 
 def test_a_graph_without_links_has_zero_scores_and_an_even_pagerank():
     links = matrix([], 4)
-    assert not np.any([hits(links).authority, hits(links).hub, *salsa(links, links), *camps(links, hashes(4))[0]])
+    assert not np.any(
+        [hits(links).authority, hits(links).hub, *salsa(link_graph([], 4)), *secondary_vectors(links, hashes(4))[0]]
+    )
     assert pagerank(links)[0].tolist() == [0.25] * 4
 
 
 def test_bow_tie_names_every_part():
     edges = [(0, 1), (1, 0), (2, 0), (1, 3), (2, 4), (4, 3), (2, 5), (6, 3), (7, 5), (8, 9)]
     expected = ["core", "core", "in", "out", "tube", "tendril", "tendril", "tendril", "disconnected", "disconnected"]
-    assert [PARTS[part] for part in bow_tie(matrix(edges, 10))] == expected
+    assert [PARTS[part] for part in bow_tie(link_graph(edges, 10))] == expected
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_bow_tie_agrees_with_networkx(seed):
+    graph = nx.gnp_random_graph(80, 0.018, seed=seed, directed=True)
+    assert [PARTS[part] for part in bow_tie(link_graph(graph.edges, 80))] == expected_parts(graph, hashes(80))
+
+
+def test_a_path_of_a_million_links_needs_no_deep_stack():
+    ring = np.column_stack([np.arange(1_000_000), np.roll(np.arange(1_000_000), 1)])
+    assert not bow_tie(link_graph(ring, 1_000_000)).any()
+
+
+def test_the_links_between_a_node_and_another_site_share_one_vote():
+    chance = np.random.default_rng(3)
+    sites = np.repeat(np.arange(6), [1, 2, 3, 4, 90, 100])
+    links = (chance.random((200, 200)) < 0.5) & ~np.eye(200, dtype=bool)
+    on_site, same_site = np.eye(6)[sites], sites[:, None] == sites
+    counted = links & (~same_site | (chance.random((200, 200)) < 0.5))
+    to_target, from_source = (on_site.T @ links)[sites], (links @ on_site)[:, sites]
+    graph = link_graph(np.argwhere(links)[::-1], 200, sites, counted[links][::-1])
+    values = chance.random((200, 6))
+    for found, shared in ((graph.for_authorities, to_target), (graph.for_hubs, from_source)):
+        weights = counted / np.where(same_site, 1, np.maximum(shared, 1))
+        assert found @ values == pytest.approx(weights @ values)
+        assert found.transpose() @ values[:, 0] == pytest.approx(weights.T @ values[:, 0])
+    citing = [len(set(sites[links[:, node]]) - {sites[node]}) for node in range(200)]
+    assert graph.between_sites.transpose().row_sums() == pytest.approx(citing)
+
+
+def test_a_graph_that_threads_share_multiplies_as_scipy_does():
+    chance = np.random.default_rng(4)
+    edges, values = chance.zipf(1.1, (2_200_000, 2)) % 5_000, chance.random(5_000)
+    expected = csr_array((np.ones(len(edges)), tuple(edges.T)), shape=(5_000, 5_000))
+    assert matrix(edges, 5_000) @ values == pytest.approx(expected @ values)
 
 
 def test_a_graph_without_a_cycle_has_no_core():
-    assert {PARTS[part] for part in bow_tie(matrix([(0, 1), (1, 2)], 3))} == {"disconnected"}
+    assert {PARTS[part] for part in bow_tie(link_graph([(0, 1), (1, 2)], 3))} == {"disconnected"}
 
 
 @pytest.mark.parametrize("exponent", [2.1, 2.7])
@@ -108,6 +155,6 @@ def test_degrees_without_a_tail_get_no_power_law():
 def test_camps_converge_where_groups_are_equally_or_almost_equally_strong():
     sizes = [300, 200, 200, 199, 20, 20, 20, 20]
     stars = matrix(list(enumerate(np.repeat(np.arange(8), sizes), start=8)), 8 + sum(sizes))
-    vectors, progress = camps(stars, hashes(stars.shape[0]), Stopping(max_rounds=20))
+    vectors, progress = secondary_vectors(stars, hashes(stars.shape[0]), Stopping(max_rounds=20))
     assert progress.converged
     assert np.square(vectors[1:, 1:3]).sum() == pytest.approx(2)

@@ -1,6 +1,8 @@
 import random
 import subprocess
+import sys
 
+import networkx as nx
 import pyarrow as pa
 import pytest
 
@@ -11,11 +13,18 @@ from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.graph import DEGREES, HOST_RANKS, PAGE_RANKS
 from crawlrank.errors import CrawlrankError
 from crawlrank.graph.bow_tie import PARTS
+from crawlrank.graph.convergence import Stopping
+from crawlrank.settings.graph import GraphSettings
+from crawlrank.spark import graph_files
 from crawlrank.spark.graphframes import frames
+from crawlrank.spark.graphframes.bow_tie import bow_tie
+from crawlrank.spark.graphframes.checkpoints import Checkpoints
+from crawlrank.spark.graphframes.components import components
 from crawlrank.spark.graphframes.jars import load_graphframes
-from crawlrank.spark.graphframes.structure import components
+from crawlrank.spark.graphframes.messages import Links
 from tests.duplicates.texts import prose
-from tests.production.processes import CRAWLRANK
+from tests.graph.bow_ties import expected_parts
+from tests.production.processes import CRAWLRANK, REPOSITORY
 from tests.warcs import write_warc
 
 STAGES = ["ingest", "graph", "duplicates"]
@@ -98,11 +107,61 @@ def test_results_from_several_files_are_filed_by_id_as_pages_are(spark, tmp_path
     edges = frames.read(
         spark, [output.write_mapped("_x", "in", pa.table(each, schema=schema)) for each in pairs], schema
     )
-    assert [part.map_table().to_pydict() for part in frames.write(components(edges), output, "_x", 3)] == [
+    found = components(edges, Checkpoints(spark.sparkContext, None))
+    assert [part.map_table().to_pydict() for part in frames.write(found, output, "_x", 3)] == [
         {"id": [0, 3, 9], "component": [0, 0, -5]},
         {"id": [-5, 4], "component": [-5, -5]},
         {"id": [], "component": []},
     ]
+
+
+def bow_tie_on_cluster(spark, graph, max_rounds):
+    spark = spark.newSession()
+    spark.conf.set("spark.sql.shuffle.partitions", 1)
+    spark.conf.set("spark.sql.adaptive.enabled", "false")
+    edges = spark.createDataFrame(list(graph.edges), "src long, dst long").localCheckpoint()
+    degrees = [(node, graph.in_degree[node], graph.out_degree[node]) for node in graph]
+    nodes = spark.createDataFrame(degrees, "id long, in_links long, out_links long").localCheckpoint()
+    checkpoints = Checkpoints(spark.sparkContext, None)
+    parts, progress = bow_tie(nodes, Links(edges, edges), Stopping(max_rounds=max_rounds), checkpoints)
+    return [PARTS[row["part"]] for row in sorted(parts.collect())], progress
+
+
+@pytest.mark.cluster
+def test_the_core_is_found_where_the_best_linked_node_is_outside_it(spark):
+    """Node 9 lies between two equally large cycles. That with the least id is the core."""
+    edges = [(0, 1), (1, 2), (2, 0), (3, 4), (4, 5), (5, 3), (3, 9), (4, 9), (9, 0), (9, 1), (2, 8), (6, 7), (7, 6)]
+    graph = nx.DiGraph(edges)
+    parts, progress = bow_tie_on_cluster(spark, graph, 100)
+    assert (parts, progress.converged) == (expected_parts(graph, range(10)), True)
+    assert parts[:4] == ["core", "core", "core", "in"]
+
+
+@pytest.mark.cluster
+def test_the_bow_tie_of_a_long_path_stops_at_max_rounds_and_says_so(spark):
+    graph = nx.DiGraph([(0, 1), (1, 0), *((node, node + 1) for node in range(1, 1_000))])
+    _, progress = bow_tie_on_cluster(spark, graph, 2)
+    assert (progress.rounds <= 6, progress.converged) == (True, False)
+
+
+@pytest.mark.cluster
+def test_the_engines_agree_though_an_executor_is_killed_halfway(tmp_path):
+    """The benchmark's own check, which fails on any difference, and if no executor was lost."""
+    command = [sys.executable, "-m", "bench.graph_on_cluster", tmp_path, "2000", "6"]
+    ended = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, timeout=900)
+    assert ended.returncode == 0, ended.stderr[-3000:]
+    assert not list(tmp_path.rglob("rdd-*"))
+
+
+def test_auto_ranks_in_memory_whatever_fits_in_its_container(tmp_path, monkeypatch):
+    (tmp_path / "memory.stat").write_text("anon 1000\nfile 5000\n")
+    (tmp_path / "memory.max").write_text("max\n")
+    assert graph_files.free_memory(tmp_path) > 1_000_000
+    (tmp_path / "memory.max").write_text("9000\n")
+    assert graph_files.free_memory(tmp_path) == 8_000
+    monkeypatch.setattr(graph_files, "free_memory", lambda: 6 * 10**9)
+    chosen = [graph_files.choose_engine(GraphSettings(), 110_000_000, gb * 10**9) for gb in (5, 7)]
+    assert chosen == ["memory", "graphframes"]
 
 
 def test_missing_jars_are_one_sentence(build_corpus, archive, tmp_path):

@@ -49,10 +49,11 @@ class Part:
             rows = pq.ParquetFile(file, read_dictionary=list(dictionary)).read(columns, use_threads=False)
         return self._with_later_columns(rows, columns)
 
-    def batches(self, columns: Sequence[str], rows: int) -> Iterator[pa.RecordBatch]:
+    def batches(self, columns: Sequence[str], rows: int, *, dictionary: Sequence[str] = ()) -> Iterator[pa.RecordBatch]:
         """Read a Parquet file a few rows at a time."""
         with self.open() as file:
-            for batch in pq.ParquetFile(file).iter_batches(rows, columns=columns, use_threads=False):
+            parquet = pq.ParquetFile(file, read_dictionary=list(dictionary))
+            for batch in parquet.iter_batches(rows, columns=columns, use_threads=False):
                 yield self._with_later_columns(batch, columns)
 
     def map(self) -> pa.Buffer:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from crawlrank.arrays import Bools, Ints, find, ranges
 
@@ -89,7 +90,12 @@ def adjacency_table(page_ids: Ints, incoming: pa.Table, outgoing: pa.Table) -> p
 
 
 def _listed(page_ids: Ints, links: pa.Table, own: str, other: str) -> list[pa.Array]:
-    links = links.sort_by([(own, "ascending"), (other, "ascending")])
-    offsets = np.append(np.searchsorted(links[own].to_numpy(), page_ids), len(links))
-    flags = links["same_site"].to_numpy() * SAME_SITE + links["navigation"].to_numpy() * NAVIGATION
-    return [pa.LargeListArray.from_arrays(offsets, row) for row in (links[other].to_numpy(), flags.astype(np.uint8))]
+    # Two sorts of plain numbers, the second by radix where pages are few, beat one by two columns.
+    rows = pc.index_in(links[own], pa.array(page_ids)).to_numpy().astype(np.min_scalar_type(len(page_ids)))
+    others = links[other].to_numpy()
+    order = np.argsort(others)
+    order = order[np.argsort(rows[order], kind="stable")]
+    offsets = np.append(0, np.cumsum(np.bincount(rows, minlength=len(page_ids))))
+    same_site, navigation = (links[flag].to_numpy().view(np.uint8) for flag in ("same_site", "navigation"))
+    flags = same_site * SAME_SITE + navigation * NAVIGATION
+    return [pa.LargeListArray.from_arrays(offsets, values[order]) for values in (others, flags)]

@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
 
-from crawlrank.arrays import Bools, Ints
+from crawlrank.arrays import Ints
+from crawlrank.graph.matrix import LinkGraph
 
 PARTS = ("core", "in", "out", "tube", "tendril", "disconnected")
 
@@ -16,26 +15,21 @@ def conditions(to_core: Any, from_core: Any, from_in: Any, to_out: Any, attached
     return [to_core & from_core, to_core, from_core, from_in & to_out, attached, ~attached]
 
 
-def bow_tie(links: csr_array) -> Ints:
+def bow_tie(graph: LinkGraph) -> Ints:
     """Give each node's place in `PARTS`.
 
-    The core is the largest strongly connected component; of equally large ones, that with the first node.
+    The core is the largest strongly connected component; of equally large ones, that with the least id.
     A graph without a cycle has no core.
     """
-    _, strong = connected_components(links, connection="strong")
+    strong = graph.lists.strong_components().to_numpy()
     sizes = np.bincount(strong)[strong]
-    core = (strong == strong[sizes.argmax()]) & (sizes > 1)
-    backwards = links.T.tocsr()
-    to_core, from_core = _reached(backwards, core), _reached(links, core)
-    _, weak = connected_components(links, connection="weak")
-    attached = np.isin(weak, weak[core][:1])
-    found = conditions(to_core, from_core, _reached(links, to_core), _reached(backwards, from_core), attached)
-    parts: Ints = np.argmax(found, axis=0)
+    largest = np.flatnonzero(sizes == sizes.max())
+    core = (strong == strong[largest[graph.ids[largest].argmin()]]) & (sizes > 1)
+    from_core = graph.reached(core, np.zeros_like(core), forwards=True)
+    to_core = graph.reached(core, np.zeros_like(core), backwards=True)
+    # Whatever a path reaches through these closed nodes has its part already.
+    from_in = graph.reached(to_core, from_core, forwards=True)
+    to_out = graph.reached(from_core, to_core, backwards=True)
+    attached = graph.reached(from_in | to_out, core, forwards=True, backwards=True)
+    parts: Ints = np.argmax(conditions(to_core, from_core, from_in, to_out, attached), axis=0)
     return parts
-
-
-def _reached(links: csr_array, starts: Bools) -> Bools:
-    if not starts.any():
-        return starts
-    reached: Bools = np.isfinite(dijkstra(links, indices=np.flatnonzero(starts), min_only=True))
-    return reached

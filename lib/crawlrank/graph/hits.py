@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats
 from crawlrank.graph.convergence import DEFAULT_STOPPING, Progress, Stopping
+from crawlrank.graph.matrix import Operator
 
 PLAIN_ROUNDS = 100
 """Scores that take longer are swinging slowly between groups that are almost equally strong."""
 
-_LEAP_EVERY = 20
-_LEAP_STEPS = 16
+_ARNOLDI_EVERY = 20
+_ARNOLDI_STEPS = 16
 _NOTHING_NEW = 1e-10
 
 
@@ -26,31 +26,31 @@ class Hits:
     progress: Progress
 
 
-def hits(links: csr_array, hub_links: csr_array | None = None, stopping: Stopping = DEFAULT_STOPPING) -> Hits:
+def hits(links: Operator, hub_links: Operator | None = None, stopping: Stopping = DEFAULT_STOPPING) -> Hits:
     """Repeat `authority = linksᵀ · hub` and `hub = hub_links · authority`, starting from equal hubs.
 
     `hub_links` holds the same links with the weights that they have for hubs, where those differ
     (Bharat and Henzinger, 1998). The residual is the Euclidean distance that the authorities moved.
     """
-    incoming = links.T
+    incoming = links.transpose()
     outgoing = links if hub_links is None else hub_links
     authority: Floats = np.zeros(links.shape[1])
     hub: Floats = np.ones(links.shape[0])
     progress = Progress(stopping)
     while not progress.finished:
-        if progress.rounds >= PLAIN_ROUNDS and progress.rounds % _LEAP_EVERY == 0:
-            hub = outgoing @ _leap(lambda scores: incoming @ (outgoing @ scores), authority)
+        if progress.rounds >= PLAIN_ROUNDS and progress.rounds % _ARNOLDI_EVERY == 0:
+            hub = outgoing @ _arnoldi_estimate(lambda scores: incoming @ (outgoing @ scores), authority)
         former, authority = authority, _unit(incoming @ hub)
         hub = _unit(outgoing @ authority)
         progress = progress.after(_length(authority - former))
     return Hits(authority, hub, progress)
 
 
-def _leap(one_round: Callable[[Floats], Floats], start: Floats) -> Floats:
+def _arnoldi_estimate(one_round: Callable[[Floats], Floats], start: Floats) -> Floats:
     """Estimate from a few rounds where endless ones would lead (Arnoldi, 1951)."""
-    basis, shares = [start], np.zeros((_LEAP_STEPS + 1, _LEAP_STEPS))
-    for step in range(_LEAP_STEPS):
-        new = one_round(basis[step])
+    basis, shares = [start], np.zeros((_ARNOLDI_STEPS + 1, _ARNOLDI_STEPS))
+    for step in range(_ARNOLDI_STEPS):
+        new = one_round(basis[step]).copy()
         for row, known in enumerate(basis):
             shares[row, step] = (known * new).sum()
             new -= shares[row, step] * known

@@ -1,24 +1,24 @@
 """PageRank (Brin and Page, 1998)."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats
 from crawlrank.graph.convergence import DEFAULT_STOPPING, Progress, Stopping
+from crawlrank.graph.matrix import LinkMatrix
 
 DAMPING = 0.85
 
 
-def pagerank(links: csr_array, stopping: Stopping = DEFAULT_STOPPING) -> tuple[Floats, Progress]:
+def pagerank(links: LinkMatrix, stopping: Stopping = DEFAULT_STOPPING) -> tuple[Floats, Progress]:
     """Give the share of time that a random surfer spends on each node. The shares add up to 1.
 
     What does not flow along links, the whole score of dead ends included, is spread evenly.
     The residual is the sum of the absolute changes.
     """
     size = links.shape[0]
-    leaving = links.sum(axis=1)
+    leaving = links.row_sums()
     share = np.divide(DAMPING, leaving, out=np.zeros(size), where=leaving > 0)
-    incoming = links.T
+    incoming = links.transpose()
     scores = np.full(size, 1 / size)
     progress = Progress(stopping)
     while not progress.finished:

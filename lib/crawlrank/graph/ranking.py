@@ -1,65 +1,64 @@
 """All scores of a graph that fits in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
-from crawlrank.arrays import Floats, Ints
+from crawlrank.arrays import Bools, Ints
 from crawlrank.graph.bow_tie import bow_tie
-from crawlrank.graph.camps import camps
 from crawlrank.graph.convergence import Progress, Stopping
 from crawlrank.graph.hits import hits
+from crawlrank.graph.matrix import LinkGraph
 from crawlrank.graph.pagerank import pagerank
 from crawlrank.graph.policy import Policy
 from crawlrank.graph.salsa import salsa
+from crawlrank.graph.secondary_vectors import secondary_vectors
+
+BYTES_A_LINK = 17
+BYTES_A_NODE = 280
+"""What `rank` holds at its peak."""
 
 
-def rank(ids: Ints, edges: pa.Table, policy: Policy, stopping: Stopping) -> tuple[pa.Table, Mapping[str, Progress]]:
-    """Score the nodes, given their sorted ids and the `reduction.EDGES` between them."""
-    size = len(ids)
-    sources, targets = (_rows(edges[end], pa.array(ids)) for end in ("source", "target"))
-    same_site = pc.equal(edges["source_site"], edges["target_site"]).to_numpy()
-    counted = policy.counts(same_site, edges["navigation"].to_numpy())
-    between = np.flatnonzero(~same_site)
+def load(nodes: pa.Table, edges: Iterable[pa.Table], links: int, policy: Policy) -> tuple[LinkGraph, Ints]:
+    """Give the graph of nodes (id, site) and of so many `reduction.EDGES`, and each node's number in it.
 
-    def weighted(nodes: Ints, sites: pa.ChunkedArray) -> csr_array:
-        weights = np.ones(len(edges))
-        weights[between] = _one_vote(nodes[between], sites.to_numpy()[between])
-        return csr_array((weights[counted], (sources[counted], targets[counted])), shape=(size, size))
+    Numbering a site's nodes together also keeps most links' ends close in memory.
+    """
+    ids, sites = nodes["id"].to_numpy(), nodes["site"].to_numpy()
+    order = np.argsort(sites, kind="stable")
+    numbers = np.empty(len(order), dtype=np.uint32)
+    numbers[order] = np.arange(len(order))
+    return LinkGraph(ids[order], sites[order], links, _batches(edges, policy)), numbers
 
-    for_authorities, for_hubs = weighted(targets, edges["source_site"]), weighted(sources, edges["target_site"])
-    links = csr_array((np.ones(len(edges)), (sources, targets)), shape=(size, size))
 
-    found = hits(for_authorities, for_hubs, stopping)
-    vectors, camps_progress = camps((for_authorities * for_hubs).sqrt(), ids, stopping)
-    salsa_authority, salsa_hub = salsa(for_authorities, for_hubs)
-    surfer, surfer_progress = pagerank(links, stopping)
-    scores = {
-        "id": ids,
+def rank(graph: LinkGraph, numbers: Ints, stopping: Stopping) -> tuple[pa.Table, Mapping[str, Progress]]:
+    """Score the nodes, and list them as `numbers` does."""
+    # These need the most memory, so they come before any other score takes some.
+    vectors, vectors_progress = secondary_vectors(graph.for_secondary_vectors, graph.ids, stopping)
+    scores = {"authority_2": vectors[1][numbers], "authority_3": vectors[2][numbers]}
+    del vectors
+    found = hits(graph.for_authorities, graph.for_hubs, stopping)
+    surfer, surfer_progress = pagerank(graph.plain, stopping)
+    salsa_authority, salsa_hub = salsa(graph)
+    in_graph_order = {
+        "id": graph.ids,
         "authority": found.authority,
         "hub": found.hub,
         "pagerank": surfer,
         "salsa_authority": salsa_authority,
         "salsa_hub": salsa_hub,
-        "authority_2": vectors[1],
-        "authority_3": vectors[2],
-        "in_links": np.bincount(targets, minlength=size),
-        "out_links": np.bincount(sources, minlength=size),
-        "part": bow_tie(links),
+        "in_links": graph.degrees(incoming=True),
+        "out_links": graph.degrees(incoming=False),
+        "linking_domains": np.rint(graph.between_sites.transpose().row_sums()).astype(np.int64),
+        "part": bow_tie(graph),
     }
-    return pa.table(scores), {"hits": found.progress, "pagerank": surfer_progress, "camps": camps_progress}
+    scores |= {name: column[numbers] for name, column in in_graph_order.items()}
+    return pa.table(scores), {"hits": found.progress, "pagerank": surfer_progress, "camps": vectors_progress}
 
 
-def _rows(ends: pa.ChunkedArray, ids: pa.Array) -> Ints:
-    rows: Ints = pc.index_in(ends, ids).to_numpy()
-    return rows
-
-
-def _one_vote(nodes: Ints, sites: Ints) -> Floats:
-    """Weigh the k links between one node and one site 1/k each (Bharat and Henzinger, 1998)."""
-    _, site_numbers = np.unique(sites, return_inverse=True)
-    _, pairs, links = np.unique(nodes.astype(np.int64) << 32 | site_numbers, return_inverse=True, return_counts=True)
-    return 1 / links[pairs]
+def _batches(edges: Iterable[pa.Table], policy: Policy) -> Iterator[tuple[pa.Array, pa.Array, Bools]]:
+    for batch in (batch for table in edges for batch in table.to_batches()):
+        same_site = batch["source_site"].to_numpy() == batch["target_site"].to_numpy()
+        navigation = batch["navigation"].to_numpy(zero_copy_only=False)
+        yield batch["source"], batch["target"], policy.counts(same_site, navigation)

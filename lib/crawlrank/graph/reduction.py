@@ -1,10 +1,12 @@
-"""From rows of `pages` and `links` to graphs of integers, one partition at a time."""
+"""From rows of `pages` and `links` to graphs of integers. Links come in batches, so their text is never held whole."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawlrank.arrays import Ints, hashes
+from crawlrank.arrays import Bools, Ints, hashes, mask
 from crawlrank.graph.policy import MIN_CITING_SITES
 
 EDGES = pa.schema(
@@ -12,80 +14,108 @@ EDGES = pa.schema(
 )
 """A followed link between two nodes. Sites are hashes of domains."""
 
-HOSTS = pa.schema({"id": pa.int64(), "host": pa.string(), "domain": pa.string(), "pages": pa.int64()})
-_PAIR = dict.fromkeys(["source_host", "source_domain", "target_host", "target_domain"], pa.string())
-_TALLIES = dict.fromkeys(["links", "followed_links", "content_links"], pa.int64())
-HOST_PAIRS = pa.schema(_PAIR | _TALLIES)
+_NODE = {"id": pa.int64(), "site": pa.int64()}
+PAGE_NODES = pa.schema(_NODE | {"url": pa.string(), "captured": pa.bool_()})
+HOSTS = pa.schema(_NODE | {"host": pa.string(), "domain": pa.string(), "pages": pa.int64(), "cited": pa.bool_()})
+"""`cited` says that a followed link from another site leads to the host."""
 
-PAGE_COLUMNS = ("page_id", "url", "host", "domain")
-LINK_COLUMNS = ("source_id", "target_id", "target_url", *_PAIR, "captured", "nofollow", "navigation")
+NAMES = ("source_host", "source_domain", "target_host", "target_domain")
+"""The columns of `links` that are best read dictionary-encoded."""
+_TALLIES = ("links", "followed_links", "content_links")
+HOST_PAIRS = pa.schema(dict.fromkeys(NAMES, pa.string()) | dict.fromkeys(_TALLIES, pa.int64()))
 
 
-def name_ids(names: pa.ChunkedArray) -> Ints:
+def name_ids(names: pa.Array | pa.ChunkedArray) -> Ints:
     """Hash hosts or domains to 64 bits, each distinct name once."""
-    coded = pc.dictionary_encode(names.combine_chunks())
+    coded = pc.dictionary_encode(names.combine_chunks() if isinstance(names, pa.ChunkedArray) else names)
     ids: Ints = hashes(coded.dictionary)[coded.indices.to_numpy()]
     return ids
 
 
-def page_graph(pages: pa.Table, links: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """Give the nodes (id, url, captured), sorted, and the edges that end at them. `links` holds all that do."""
-    followed = links.filter(~pc.field("nofollow"))
-    outside = followed.filter(~pc.field("captured") & (pc.field("source_domain") != pc.field("target_domain")))
-    cited = _grouped(outside, ["target_id"], ("source_domain", "count_distinct"), ("target_url", "min"))
-    cited = cited.filter(pc.field("source_domain") >= MIN_CITING_SITES)
-    nodes = pa.concat_tables(
-        pa.table({"id": ids, "url": urls.cast(pa.string()), "captured": np.full(len(ids), captured)})
-        for ids, urls, captured in (
-            (pages["page_id"], pages["url"], True),
-            (cited["target_id"], cited["target_url"], False),
-        )
-    )
-    kept = followed.filter(pc.is_in(followed["target_id"], nodes["id"].combine_chunks()))
-    return nodes.sort_by("id"), _edges(kept["source_id"], kept["target_id"], kept, kept["navigation"])
+def followed_edges(links: pa.RecordBatch) -> pa.Table:
+    """Give the `EDGES` of the links that are not nofollow, whether or not their targets turn out to be nodes."""
+    edges = _edges(links["source_id"], links["target_id"], links, links["navigation"])
+    return edges.filter(pc.invert(links["nofollow"]))
 
 
-def host_pairs(links: pa.Table) -> pa.Table:
+def cited_targets(edges: pa.Table, page_ids: pa.Array) -> pa.Table:
+    """Give id and site of the uncaptured URLs that enough other sites link to. `edges` has all links to each."""
+    outside = edges.filter(~same_site(edges) & ~mask(pc.is_in(edges["target"], page_ids)))
+    cited = _grouped(outside, ["target", "target_site"], ("source_site", "count_distinct"))
+    cited = cited.filter(pc.greater_equal(cited["source_site"], MIN_CITING_SITES))
+    return pa.table({"id": cited["target"], "site": cited["target_site"]})
+
+
+def page_nodes(pages: pa.Table, cited: pa.Table, targets: Iterable[pa.RecordBatch]) -> pa.Table:
+    """Give the `PAGE_NODES`, sorted. `targets` has the target_id and target_url of all links to the `cited`."""
+    captured = [pages["page_id"], name_ids(pages["domain"]), pages["url"], np.ones(len(pages), dtype=bool)]
+    nodes = [pa.table(captured, schema=PAGE_NODES)]
+    if len(cited):
+        ids = cited["id"].combine_chunks()
+        found = [_least_urls(pa.table(batch.filter(pc.is_in(batch["target_id"], ids)))) for batch in targets]
+        named = _least_urls(pa.concat_tables(found))
+        urls = named["target_url"].take(pc.index_in(ids, named["target_id"].combine_chunks()))
+        nodes.append(pa.table([ids, cited["site"], urls, np.zeros(len(ids), dtype=bool)], schema=PAGE_NODES))
+    return pa.concat_tables(nodes).sort_by("id")
+
+
+def host_pairs(links: pa.RecordBatch) -> pa.Table:
     """Count the links from each host to each other host."""
-    between = links.filter(pc.field("source_host") != pc.field("target_host"))
-    followed, navigation = ~between["nofollow"].to_numpy(), between["navigation"].to_numpy()
-    tallies = [np.ones(len(between), dtype=bool), followed, followed & ~navigation]
-    columns = [*between.select(list(_PAIR)).columns, *(tally.astype(np.int64) for tally in tallies)]
-    return merge_host_pairs(pa.table(columns, schema=HOST_PAIRS))
+    sources, targets = name_ids(links["source_host"]), name_ids(links["target_host"])
+    rows = np.flatnonzero(sources != targets)
+    followed, navigation = ~mask(links["nofollow"])[rows], mask(links["navigation"])[rows]
+    tallies = np.array([np.ones(len(rows)), followed, followed & ~navigation], dtype=np.int64)
+    between = {"source": sources[rows], "target": targets[rows], "row": rows} | dict(
+        zip(_TALLIES, tallies, strict=True)
+    )
+    pairs = _grouped(pa.table(between), ["source", "target"], ("row", "min"), *((name, "sum") for name in _TALLIES))
+    names = (links[name].take(pairs["row"].combine_chunks()).cast(pa.string()) for name in NAMES)
+    return pa.table([*names, *(pairs[name] for name in _TALLIES)], schema=HOST_PAIRS)
 
 
 def merge_host_pairs(pairs: pa.Table) -> pa.Table:
-    return _grouped(pairs, list(_PAIR), *((name, "sum") for name in _TALLIES))
+    return _grouped(pairs, list(NAMES), *((name, "sum") for name in _TALLIES))
 
 
 def crawled_hosts(pages: pa.Table) -> pa.Table:
-    """Count each host's pages."""
     hosts = _grouped(pages, ["host", "domain"], ("page_id", "count"))
-    return pa.table([name_ids(hosts["host"]), hosts["host"], hosts["domain"], hosts["page_id"]], schema=HOSTS)
+    return _hosts(hosts["host"], hosts["domain"], hosts["page_id"].to_numpy(), np.zeros(len(hosts), dtype=bool))
 
 
-def host_graph(crawled: pa.Table, pairs: pa.Table) -> tuple[pa.Table, pa.Table]:
-    """Give the nodes (`HOSTS` and linking_domains), sorted, and the edges, from all merged pairs that end at them."""
-    targets = name_ids(pairs["target_host"])
-    linked = pa.table([targets, pairs["target_host"], pairs["target_domain"], np.zeros_like(targets)], schema=HOSTS)
-    nodes = _grouped(pa.concat_tables([crawled, linked]), ["id", "host"], ("domain", "min"), ("pages", "sum"))
-    nodes = nodes.sort_by("id")
-
-    followed = pairs.filter(pc.field("followed_links") > 0)
-    ends = (name_ids(followed[end]) for end in ("source_host", "target_host"))
-    edges = _edges(next(ends), next(ends), followed, pc.equal(followed["content_links"], 0))
-    citations = _grouped(between_sites(edges), ["target", "source_site"])
-    cited_rows = np.searchsorted(nodes["id"].to_numpy(), citations["target"].to_numpy())
-    return nodes.append_column("linking_domains", [np.bincount(cited_rows, minlength=len(nodes))]), edges
+def linked_hosts(pairs: pa.Table) -> pa.Table:
+    cites = (pairs["followed_links"].to_numpy() > 0) & mask(
+        pc.not_equal(pairs["source_domain"], pairs["target_domain"])
+    )
+    return merge_hosts(_hosts(pairs["target_host"], pairs["target_domain"], np.zeros(len(pairs), np.int64), cites))
 
 
-def between_sites(edges: pa.Table) -> pa.Table:
-    return edges.filter(pc.field("source_site") != pc.field("target_site"))
+def merge_hosts(hosts: pa.Table) -> pa.Table:
+    """Give one row for each host, sorted by id."""
+    return _grouped(hosts, ["id", "site", "host", "domain"], ("pages", "sum"), ("cited", "any")).sort_by("id")
 
 
-def _edges(sources: pa.Array, targets: pa.Array, links: pa.Table, navigation: pa.Array) -> pa.Table:
+def host_edges(pairs: pa.Table) -> pa.Table:
+    """Give the `EDGES` of merged pairs."""
+    followed = pairs.filter(pc.greater(pairs["followed_links"], 0))
+    sources, targets = name_ids(followed["source_host"]), name_ids(followed["target_host"])
+    return _edges(sources, targets, followed, pc.equal(followed["content_links"], 0))
+
+
+def same_site(edges: pa.Table) -> Bools:
+    return mask(pc.equal(edges["source_site"], edges["target_site"]))
+
+
+def _hosts(hosts: pa.ChunkedArray, domains: pa.ChunkedArray, pages: Ints, cited: Bools) -> pa.Table:
+    return pa.table([name_ids(hosts), name_ids(domains), hosts, domains, pages, cited], schema=HOSTS)
+
+
+def _edges(sources: pa.Array, targets: pa.Array, links: pa.Table | pa.RecordBatch, navigation: pa.Array) -> pa.Table:
     sites = (name_ids(links[end]) for end in ("source_domain", "target_domain"))
     return pa.table([sources, targets, *sites, navigation], schema=EDGES)
+
+
+def _least_urls(targets: pa.Table) -> pa.Table:
+    return _grouped(targets, ["target_id"], ("target_url", "min"))
 
 
 def _grouped(rows: pa.Table, keys: list[str], *aggregates: tuple[str, str]) -> pa.Table:

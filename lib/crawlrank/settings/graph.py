@@ -15,14 +15,15 @@ class GraphSettings(Section):
     a link from another site: then it keeps those that are not navigation."""
 
     engine: Literal["auto", "memory", "graphframes"] = "auto"
-    """Where graphs are ranked. `auto` uses the driver's memory up to `max_in_memory`, and GraphFrames above."""
+    """Where graphs are ranked. `auto` uses the driver's memory wherever a graph fits, and GraphFrames otherwise."""
 
-    max_in_memory: int = Field(default=20_000_000, ge=0)
-    """The largest graph, in nodes plus links, that `auto` ranks on the driver. Each takes about 200 bytes."""
+    max_in_memory: int = Field(default=2_000_000_000, ge=0)
+    """The largest graph, in nodes plus links, that `auto` ranks on the driver, however much memory is free."""
 
     jars: str | None = Field(default=None, exclude=True)
     """A folder that holds the two GraphFrames jars. Unless it is set or spark-submit was given them, they are fetched
     when that engine is first used."""
 
     max_rounds: int = Field(default=500, ge=1)
-    """A ranking that has not converged after this many rounds stops with a warning."""
+    """A ranking that has not converged after this many rounds, or a walk for the bow-tie in GraphFrames, stops
+    with a warning."""

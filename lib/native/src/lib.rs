@@ -3,6 +3,7 @@
 //! Everything is plain Rust except `python`, which holds the bindings.
 
 pub mod duplicates;
+pub mod graph;
 pub mod index;
 #[cfg(feature = "python")]
 mod python;

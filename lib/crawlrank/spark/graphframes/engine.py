@@ -1,6 +1,7 @@
-"""What the stages ask of GraphFrames: files of integers go in, and files of results come out."""
+"""What the stages ask of the cluster's graph engine: files of integers go in, and files of results come out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from threading import Lock
 
 import pyarrow as pa
@@ -13,63 +14,88 @@ from crawlrank.graph.policy import Policy
 from crawlrank.graph.reduction import EDGES
 from crawlrank.spark.graph_files import Ranked, Slice
 from crawlrank.spark.graphframes import frames
+from crawlrank.spark.graphframes.bow_tie import bow_tie
+from crawlrank.spark.graphframes.checkpoints import Checkpoints, open_checkpoints
+from crawlrank.spark.graphframes.components import components, salsa
 from crawlrank.spark.graphframes.iteration import iterate
 from crawlrank.spark.graphframes.jars import load_graphframes
-from crawlrank.spark.graphframes.messages import exchange
-from crawlrank.spark.graphframes.structure import bow_tie, components, salsa
+from crawlrank.spark.graphframes.messages import Links, columns, gather
 from crawlrank.spark.stage import Context
 
-_ROWS_A_TASK = 2_000_000
-_ITERATED = ("authority", "hub", "pagerank", "authority_2", "authority_3")
+_ROWS_A_TASK = 1_000_000
+_COUNTS = {"in_links": "in_links", "out_links": "out_links", "linking_domains": "bigint(round(linking_domains))"}
 
-_creating = Lock()
+_in_use = Lock()
+"""Two stages may want the engine at once, and Spark has only one checkpoint folder."""
 
 
 def rank_on_cluster(context: Context, slices: Sequence[Slice], policy: Policy, stopping: Stopping) -> Ranked:
     """Give the scores of `crawlrank.graph.ranking.rank`."""
     size = sum(piece.nodes.rows for piece in slices)
-    spark = _session(context, size + sum(piece.edges.rows for piece in slices))
-    nodes = frames.read(spark, [piece.nodes for piece in slices], pa.schema({"id": pa.int64()}))
-    edges = frames.checkpoint(_weighted(frames.read(spark, [piece.edges for piece in slices], EDGES), policy))
-
-    one, none = functions.lit(1), functions.lit(0)
-    incoming, outgoing = {"in_links": one, "out_links": none}, {"in_links": none, "out_links": one}
-    nodes = exchange(frames.checkpoint(nodes), edges, forwards=incoming, backwards=outgoing)
-    iterated, progress = iterate(nodes, edges, size, stopping)
-    scores = iterated.select("id", "in_links", "out_links", *_ITERATED)
-    scores = scores.join(salsa(edges), "id", "left").fillna(0).join(bow_tie(nodes, edges), "id", "inner")
-    return Ranked(frames.write(scores, context.output, slices[0].nodes.folder, len(slices)), progress)
+    with (
+        _session(context, size + sum(piece.edges.rows for piece in slices)) as (spark, checkpoints),
+        _links(frames.read(spark, [piece.edges for piece in slices], EDGES), policy) as links,
+    ):
+        ids = frames.read(spark, [piece.nodes for piece in slices], pa.schema({"id": pa.int64()}))
+        nodes = checkpoints.save(_with_degrees(ids, links), "nodes").fillna(0)
+        iterated, progress = iterate(nodes, links, size, stopping, checkpoints)
+        parts, search = bow_tie(nodes, links, stopping, checkpoints)
+        scores = gather("max", columns(nodes, _COUNTS), iterated, parts, *salsa(nodes, links.by_source, checkpoints))
+        files = frames.write(scores.fillna(0), context.output, slices[0].nodes.folder, len(slices))
+    return Ranked(files, {**progress, "bow_tie_search": search})
 
 
 def components_on_cluster(context: Context, pairs: Sequence[Part]) -> list[Part]:
     """Give each partition's ids and their components, from files with source and target."""
-    spark = _session(context, sum(part.rows for part in pairs))
-    edges = frames.read(spark, pairs, pa.schema({"source": pa.int64(), "target": pa.int64()})).toDF("src", "dst")
-    return frames.write(components(frames.checkpoint(edges)), context.output, pairs[0].folder, len(pairs))
+    with _session(context, sum(part.rows for part in pairs)) as (spark, checkpoints):
+        edges = frames.read(spark, pairs, pa.schema({"source": pa.int64(), "target": pa.int64()})).toDF("src", "dst")
+        found = components(checkpoints.save(edges, "pairs"), checkpoints)
+        return frames.write(found, context.output, pairs[0].folder, len(pairs))
 
 
-def _session(context: Context, rows: int) -> SparkSession:
-    # Another stage may be using the engine too. Each gets settings of its own, but from one parent, since two parents
-    # would load the jars twice.
-    with _creating:
+@contextmanager
+def _session(context: Context, rows: int) -> Iterator[tuple[SparkSession, Checkpoints]]:
+    with _in_use:
+        # Settings of its own leave those of a user's session alone.
         spark = SparkSession(context.cluster.spark).newSession()
-    load_graphframes(spark, context.settings.graph.jars)
-    # Spark's default of 200 is too many for a small graph and too few for a large one.
-    spark.conf.set("spark.sql.shuffle.partitions", 1 + rows // _ROWS_A_TASK)
-    return spark
+        load_graphframes(spark, context.settings.graph.jars)
+        # Spark's default of 200 is too many for a small graph and too few for a large one.
+        spark.conf.set("spark.sql.shuffle.partitions", 1 + rows // _ROWS_A_TASK)
+        # A checkpoint of an adaptive plan forgets its partitioning, and every round would shuffle it again.
+        spark.conf.set("spark.sql.adaptive.enabled", "false")
+        spark.conf.set("spark.sql.autoBroadcastJoinThreshold", -1)
+        spark.conf.set("spark.sql.constraintPropagation.enabled", "false")
+        with open_checkpoints(spark.sparkContext, context.output.home) as checkpoints:
+            yield spark, checkpoints
 
 
-def _weighted(edges: DataFrame, policy: Policy) -> DataFrame:
-    """Give each edge its weights. One that the policy leaves out weighs nothing, and still serves PageRank."""
+@contextmanager
+def _links(edges: DataFrame, policy: Policy) -> Iterator[Links]:
+    """Weigh the edges, and cache them by each end. What an executor loses of them is read again from the files."""
     same_site = col("source_site") == col("target_site")
 
     def one_vote(node: str, site: str) -> Column:
+        """An edge that the policy leaves out weighs nothing, and still serves PageRank."""
         weight = functions.when(same_site, 1.0).otherwise(1 / functions.count("*").over(Window.partitionBy(node, site)))
         return functions.when(policy.counts(same_site, col("navigation")), weight).otherwise(0.0)
 
-    return edges.select(
-        col("source").alias("src"),
-        col("target").alias("dst"),
-        one_vote("target", "source_site").alias("for_authorities"),
-        one_vote("source", "target_site").alias("for_hubs"),
-    ).withColumn("for_camps", functions.sqrt(col("for_authorities") * col("for_hubs")))
+    edges = edges.withColumnsRenamed({"source": "src", "target": "dst"})
+    edges = edges.withColumn("for_authorities", one_vote("dst", "source_site")).repartition("src")
+    weights = "for_authorities", one_vote("src", "target_site").alias("for_hubs")
+    by_source = edges.select("src", "dst", same_site.alias("same_site"), *weights).persist()
+    by_target = by_source.repartition("dst").persist()
+    try:
+        yield Links(by_source, by_target)
+    finally:
+        by_target.unpersist()
+        by_source.unpersist()
+
+
+def _with_degrees(ids: DataFrame, links: Links) -> DataFrame:
+    arriving = {"in_links": "1", "in_weight": "for_authorities", "linking_domains": "if(same_site, 0, for_authorities)"}
+    return gather(
+        "sum",
+        ids,
+        columns(links.by_target.withColumnRenamed("dst", "id"), arriving),
+        columns(links.by_source.withColumnRenamed("src", "id"), {"out_links": "1", "out_weight": "for_hubs"}),
+    )

@@ -5,7 +5,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -28,21 +29,13 @@ def read(spark: SparkSession, parts: Sequence[Part], schema: pa.Schema) -> DataF
 
 def write(frame: DataFrame, output: Output, folder: str, partitions: int) -> list[Part]:
     """Write one mapped file for each partition of the column `id`, sorted by it."""
-    placed = frame.repartitionById(partitions, functions.pmod("id", functions.lit(partitions)).cast("int"))
     schema = to_arrow_schema(frame.schema)
-    # Spark may skip the partitioning of a frame that it knows to be empty.
-    if placed.rdd.getNumPartitions() < partitions:
-        return [output.write_mapped(folder, "found", schema.empty_table())] * partitions
-    return placed.rdd.mapPartitions(partial(_write, output, folder, schema)).collect()
-
-
-def checkpoint(frame: DataFrame) -> DataFrame:
-    """Cut the lineage, which would grow with every round. With `spark.checkpoint.dir` it survives lost executors."""
-    return frame.checkpoint() if has_checkpoint_folder(frame) else frame.localCheckpoint()
-
-
-def has_checkpoint_folder(frame: DataFrame) -> bool:
-    return frame.sparkSession.sparkContext.getCheckpointDir() is not None
+    placed = frame.withColumn("home", functions.pmod("id", functions.lit(partitions)))
+    placed = placed.repartition(partitions, "home").sortWithinPartitions("home", "id")
+    written = dict(placed.rdd.mapPartitions(partial(_write, output, folder, schema)).collect())
+    return [
+        written.get(home) or output.write_mapped(folder, "found", schema.empty_table()) for home in range(partitions)
+    ]
 
 
 def _read(columns: list[str], part: Part) -> Iterator[tuple[Any, ...]]:
@@ -50,8 +43,9 @@ def _read(columns: list[str], part: Part) -> Iterator[tuple[Any, ...]]:
         yield tuple(column.to_numpy(zero_copy_only=False).tolist() for column in batch.columns)
 
 
-def _write(output: Output, folder: str, schema: pa.Schema, rows: Iterable[Row]) -> Iterator[Part]:
-    tables, rows = [schema.empty_table()], iter(rows)
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        tables.append(pa.table(list(zip(*batch, strict=True)), schema=schema))
-    yield output.write_mapped(folder, "found", pa.concat_tables(tables).sort_by("id"))
+def _write(output: Output, folder: str, schema: pa.Schema, rows: Iterable[Row]) -> Iterator[tuple[int, Part]]:
+    for home, own in groupby(rows, itemgetter(-1)):
+        tables = []
+        while batch := list(islice(own, _BATCH_ROWS)):
+            tables.append(pa.table(list(zip(*batch, strict=True))[:-1], schema=schema))
+        yield home, output.write_mapped(folder, "found", pa.concat_tables(tables))

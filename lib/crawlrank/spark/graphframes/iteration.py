@@ -1,85 +1,101 @@
-"""HITS, its later vectors and PageRank: the rounds of `crawlrank.graph`, sharing their passes over the edges."""
+"""HITS, its later vectors and PageRank: the rounds of `crawlrank.graph`, sharing their two passes over the links."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import product
 
 import numpy as np
-from pyspark.sql import Column, DataFrame, functions
-from pyspark.sql.functions import col, lit
+from pyspark.sql import DataFrame
 
-from crawlrank.graph.camps import START_PRIMES, WANTED, next_vectors, signs, start
 from crawlrank.graph.convergence import Progress, Stopping
 from crawlrank.graph.pagerank import DAMPING
-from crawlrank.spark.graphframes.messages import exchange
+from crawlrank.graph.secondary_vectors import START_PRIMES, WANTED, next_vectors, signs, start
+from crawlrank.spark.graphframes.checkpoints import Checkpoints
+from crawlrank.spark.graphframes.messages import Links, columns, gather
 
-_CAMPS = [f"authority_{number + 1}" for number in range(len(START_PRIMES))]
-_SCORES = {"hits": ["authority"], "pagerank": ["pagerank"], "camps": _CAMPS}
+_VECTORS = [f"authority_{number + 1}" for number in range(len(START_PRIMES))]
+_KEPT = {name: name for name in ("out_links", "authority", "pagerank", *_VECTORS[:WANTED])}
+_FOR_VECTORS = "sqrt(for_authorities * for_hubs)"
 
 
 def iterate(
-    nodes: DataFrame, edges: DataFrame, size: int, stopping: Stopping
+    nodes: DataFrame, links: Links, size: int, stopping: Stopping, checkpoints: Checkpoints
 ) -> tuple[DataFrame, Mapping[str, Progress]]:
-    """Add the scores to nodes that have out_links. A finished ranking stays as it is while the others go on."""
-    to_hubs, to_authorities = _messages()
-    nodes = nodes.withColumns(
-        {"authority": lit(0.0), "pagerank": lit(1 / size)}
-        | {
-            name: functions.pmod("id", lit(prime)) / prime - 0.5
-            for name, prime in zip(_CAMPS, START_PRIMES, strict=True)
-        }
-    )
-    nodes = exchange(nodes, edges, backwards=to_hubs).withColumn("hub", lit(1.0))
+    """Score nodes that have out_links. A finished ranking stays as it is while the others go on.
+
+    A round has two shuffles and one checkpoint, and then one shuffle once only PageRank is left.
+    """
+    starts = {name: f"pmod(id, {p}) / {p}D - 0.5D" for name, p in zip(_VECTORS, START_PRIMES, strict=True)}
+    nodes = columns(nodes, _KEPT | starts | {"authority": "0D", "pagerank": f"1D / {size}"})
+    counted = links.changed(lambda frame: frame.filter("for_hubs > 0"))
     progress = {"hits": Progress(stopping), "pagerank": Progress(stopping), "camps": start(stopping)}
     while running := [ranking for ranking in progress if not progress[ranking].finished]:
-        nodes = exchange(nodes, edges, forwards=to_authorities)
-        scaled = _scaled(nodes, size)
-        residuals = nodes.agg(*(_residual(ranking, scaled) for ranking in running)).head(1)[0]
-        progress |= {ranking: progress[ranking].after(residuals[ranking]) for ranking in running}
-        nodes = nodes.withColumns({name: scaled[name] for ranking in running for name in _SCORES[ranking]})
-        if running != ["pagerank"]:
-            nodes = exchange(nodes, edges, backwards=to_hubs)
-    return _finished(nodes), progress
+        hubs = _hubs(nodes, counted, running, is_first=not progress["hits"].rounds)
+        sent = (links if "pagerank" in running else counted).forwards(hubs, _to_authorities(running))
+        received = checkpoints.save(gather("sum", sent, columns(nodes, _KEPT)), "scores").fillna(0)
+        scaled = _scaled(received, running, size)
+        residuals = received.selectExpr(*(_residual(ranking, scaled) for ranking in running)).head(1)[0]
+        progress |= {ranking: progress[ranking].after(each) for ranking, each in zip(running, residuals, strict=True)}
+        nodes = columns(received, _KEPT | scaled)
+    return _finished(nodes, counted, checkpoints), progress
 
 
-def _messages() -> tuple[dict[str, Column], dict[str, Column]]:
-    to_hubs = {"hub": col("dst.authority") * col("edge.for_hubs")}
-    to_authorities = {
-        "raw_authority": col("src.hub") * col("edge.for_authorities"),
-        "raw_pagerank": col("src.pagerank") * DAMPING / col("src.out_links"),
+def _hubs(nodes: DataFrame, counted: Links, running: Collection[str], *, is_first: bool) -> DataFrame:
+    """Give what each node passes on to those that it links to."""
+    own, sent = {"share": f"try_divide(pagerank * {DAMPING}D, out_links)"}, {}
+    if is_first:
+        own["hub"] = "1D"
+    elif "hits" in running:
+        sent["hub"] = "authority * for_hubs"
+    if "camps" in running:
+        sent |= {f"hub_of_{name}": f"{name} * {_FOR_VECTORS}" for name in _VECTORS}
+    return gather("sum", counted.backwards(nodes, sent), columns(nodes, own)) if sent else columns(nodes, own)
+
+
+def _to_authorities(running: Collection[str]) -> dict[str, str]:
+    messages = {
+        "hits": {"raw_authority": "hub * for_authorities"},
+        "pagerank": {"raw_pagerank": "share"},
+        "camps": {f"raw_{name}": f"hub_of_{name} * {_FOR_VECTORS}" for name in _VECTORS},
     }
-    for name in _CAMPS:
-        to_hubs[f"hub_of_{name}"] = col(f"dst.{name}") * col("edge.for_camps")
-        to_authorities[f"raw_{name}"] = col(f"src.hub_of_{name}") * col("edge.for_camps")
-    return to_hubs, to_authorities
+    return {name: value for ranking in running for name, value in messages[ranking].items()}
 
 
-def _scaled(nodes: DataFrame, size: int) -> dict[str, Column]:
+def _scaled(received: DataFrame, running: Collection[str], size: int) -> dict[str, str]:
     """Turn what the nodes received into their next scores, which takes a few sums over all of them."""
-    products = [f"sum(raw_{one} * raw_{other})" for one, other in product(_CAMPS, repeat=2)]
-    sums = nodes.selectExpr("sqrt(sum(raw_authority * raw_authority))", "sum(raw_pagerank)", *products)
-    length, flowed, *dots = sums.head(1)[0]
-    scaled = {
-        "authority": col("raw_authority") / (length or 1.0),
-        "pagerank": col("raw_pagerank") + (1 - flowed) / size,
+    needed = {
+        "hits": ["sqrt(sum(raw_authority * raw_authority))"],
+        "pagerank": ["sum(raw_pagerank)"],
+        "camps": [f"sum(raw_{min(pair)} * raw_{max(pair)})" for pair in product(_VECTORS, repeat=2)],
     }
-    for name, mix in zip(_CAMPS, next_vectors(np.reshape(dots, (len(_CAMPS), -1))).tolist(), strict=True):
-        scaled[name] = functions.expr(
-            " + ".join(f"raw_{raw} * {share!r}D" for raw, share in zip(_CAMPS, mix, strict=True))
-        )
+    sums = received.selectExpr(*(f"array({', '.join(needed[each])}) AS {each}" for each in running)).head(1)[0]
+    scaled = {}
+    if "hits" in running:
+        scaled["authority"] = f"raw_authority / {sums['hits'][0] or 1.0!r}D"
+    if "pagerank" in running:
+        scaled["pagerank"] = f"raw_pagerank + {(1 - sums['pagerank'][0]) / size!r}D"
+    if "camps" in running:
+        mixes = next_vectors(np.reshape(sums["camps"], (len(_VECTORS), -1))).tolist()
+        for name, mix in zip(_VECTORS, mixes, strict=True):
+            scaled[name] = " + ".join(f"raw_{raw} * {share!r}D" for raw, share in zip(_VECTORS, mix, strict=True))
     return scaled
 
 
-def _residual(ranking: str, scaled: Mapping[str, Column]) -> Column:
-    changes = [scaled[name] - col(name) for name in _SCORES[ranking][:WANTED]]
+def _residual(ranking: str, scaled: Mapping[str, str]) -> str:
     if ranking == "pagerank":
-        return functions.sum(functions.abs(changes[0])).alias(ranking)
-    squares = functions.array(*(functions.sum(change * change) for change in changes))
-    return functions.sqrt(functions.array_max(squares)).alias(ranking)
+        return f"sum(abs({scaled['pagerank']} - pagerank))"
+    names = ["authority"] if ranking == "hits" else _VECTORS[:WANTED]
+    return f"sqrt(greatest(0D, {', '.join(f'sum(pow({scaled[name]} - {name}, 2))' for name in names)}))"
 
 
-def _finished(nodes: DataFrame) -> DataFrame:
-    ends = [f"{end}({name})" for end in ("min", "max") for name in _CAMPS]
-    length, *found = nodes.selectExpr("sqrt(sum(hub * hub))", *ends).head(1)[0]
-    factors = signs(np.array(found[: len(_CAMPS)]), np.array(found[len(_CAMPS) :])).tolist()
-    turned = {name: col(name) * factor for name, factor in zip(_CAMPS, factors, strict=True)}
-    return nodes.withColumns(turned | {"hub": col("hub") / (length or 1.0)})
+def _finished(nodes: DataFrame, counted: Links, checkpoints: Checkpoints) -> DataFrame:
+    """Add the hubs, and turn each vector's longer end to the positive side."""
+    hubs = counted.backwards(nodes, {"hub": "authority * for_hubs"})
+    nodes = checkpoints.save(gather("sum", hubs, columns(nodes, _KEPT)), "scores").fillna(0)
+    vectors = _VECTORS[1:WANTED]
+    ends = (f"array({', '.join(f'{end}({name})' for name in vectors)})" for end in ("min", "max"))
+    length, lowest, highest = nodes.selectExpr("sqrt(sum(hub * hub))", *ends).head(1)[0]
+    factors = signs(np.array(lowest), np.array(highest)).tolist()
+    turned = {name: f"{name} * {factor}D" for name, factor in zip(vectors, factors, strict=True)}
+    return columns(
+        nodes, {"authority": "authority", "hub": f"hub / {length or 1.0!r}D", "pagerank": "pagerank"} | turned
+    )

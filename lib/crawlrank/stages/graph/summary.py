@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from crawlrank.graph import camps
+from crawlrank.graph import secondary_vectors
 from crawlrank.graph.bow_tie import PARTS
 from crawlrank.graph.degrees import fit_power_law
 from crawlrank.graph.policy import Policy
@@ -23,7 +23,12 @@ Tallies = Mapping[str, Counter[Any]]
 Figures = Mapping[str, Mapping[str, Any]]
 
 _ENGINES = {"memory": "in memory", "graphframes": "with GraphFrames"}
-_RANKINGS = {"hits": "HITS", "pagerank": "PageRank", "camps": "authority_2 and authority_3"}
+_RANKINGS = {
+    "hits": "HITS",
+    "pagerank": "PageRank",
+    "camps": "authority_2 and authority_3",
+    "bow_tie_search": "The bow-tie",
+}
 _POLICIES = {
     Policy.DROP: "links within a site are dropped",
     Policy.CONTENT: "links within a site are kept too, except navigation",
@@ -96,7 +101,7 @@ def warnings(graphs: Figures) -> list[str]:
         f"{title} of {name} {_unfinished(ranking, graph[ranking])}"
         for name, graph in graphs.items()
         for ranking, title in _RANKINGS.items()
-        if not graph[ranking]["converged"]
+        if ranking in graph and not graph[ranking]["converged"]
     ]
     pages = graphs["pages"]
     enough = max(MIN_LINKS, MIN_LINKS_A_PAGE * pages["crawled"])
@@ -110,6 +115,8 @@ def warnings(graphs: Figures) -> list[str]:
 
 
 def _unfinished(ranking: str, progress: Mapping[str, Any]) -> str:
-    is_flat = ranking == "camps" and progress["rounds"] == camps.MAX_ROUNDS
+    if ranking == "bow_tie_search":
+        return f"was cut short after {progress['rounds']:,} rounds: raise graph.max_rounds for exact parts."
+    is_flat = ranking == "camps" and progress["rounds"] == secondary_vectors.MAX_ROUNDS
     advice = "no camps stand out" if is_flat else "raise graph.max_rounds for exact scores"
     return f"did not converge in {progress['rounds']:,} rounds (residual {progress['residual']:.1e}): {advice}."

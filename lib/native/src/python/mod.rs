@@ -1,6 +1,7 @@
 //! The module `crawlrank._native`. This folder is the only code that knows PyO3.
 
 mod duplicates;
+mod graph;
 mod index;
 mod search;
 mod text;
@@ -16,5 +17,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     search::register(module)?;
     text::register(module)?;
     url::register(module)?;
+    graph::register(module)?;
     Ok(())
 }

@@ -1,10 +1,10 @@
-"""The authority vectors after the first, whose two ends are camps that are seldom cited together (Kleinberg, 1999)."""
+"""The authority vectors after the first (Kleinberg, 1999). Nodes of opposite sign are seldom cited together."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from crawlrank.arrays import Floats, Ints
 from crawlrank.graph.convergence import DEFAULT_STOPPING, Progress, Stopping
+from crawlrank.graph.matrix import Operator
 
 WANTED = 3
 START_PRIMES = (1_000_003, 1_000_033, 1_000_037, 1_000_039, 1_000_081, 1_000_099)
@@ -18,19 +18,31 @@ MAX_ROUNDS = 100
 
 _TIE = 1e-6
 _LOST = 1e-13
+_ROWS_IN_CACHE = 4096
 
 
-def camps(links: csr_array, ids: Ints, stopping: Stopping = DEFAULT_STOPPING) -> tuple[Floats, Progress]:
+def secondary_vectors(links: Operator, ids: Ints, stopping: Stopping = DEFAULT_STOPPING) -> tuple[Floats, Progress]:
     """Give the first right singular vectors as rows, by subspace iteration. Each one's longer end is positive."""
-    incoming = links.T
+    incoming = links.transpose()
     vectors: Floats = np.column_stack([ids % prime / prime - 0.5 for prime in START_PRIMES])
     progress = start(stopping)
     while not progress.finished:
-        grown = incoming @ (links @ vectors)
-        former, vectors = vectors, grown @ next_vectors(grown.T @ grown).T
-        progress = progress.after(max(float(np.linalg.norm(vectors[:, k] - former[:, k])) for k in range(WANTED)))
+        vectors, residual = _one_round(vectors, incoming @ (links @ vectors))
+        progress = progress.after(residual)
     wanted = vectors.T[:WANTED]
     return wanted * signs(wanted.min(axis=1), wanted.max(axis=1))[:, None], progress
+
+
+def _one_round(former: Floats, grown: Floats) -> tuple[Floats, float]:
+    """Give the next vectors, and the farthest that a wanted one has moved. The former ones are overwritten."""
+    mix, moved = next_vectors(grown.T @ grown).T, np.zeros(WANTED)
+    for first in range(0, len(former), _ROWS_IN_CACHE):
+        rows = slice(first, first + _ROWS_IN_CACHE)
+        new = grown[rows] @ mix
+        change = new - former[rows]
+        moved += (change.T @ change).diagonal()[:WANTED]
+        former[rows] = new
+    return former, float(np.sqrt(moved.max()))
 
 
 def start(stopping: Stopping) -> Progress:

@@ -1,0 +1,62 @@
+"""The in-memory graph engine against igraph, on a power-law graph. networkit has no HITS."""
+
+import json
+import pickle
+import shutil
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from bench.markdown import table
+from bench.power_law import PowerLawGraph
+from bench.processes import cost_of
+from crawlrank.corpus.folder import Folder
+from crawlrank.corpus.output import Output
+from crawlrank.graph.convergence import DEFAULT_STOPPING
+from crawlrank.graph.policy import Policy
+from crawlrank.stages.graph.build import rank_in_memory
+
+LINKS = 100_000_000
+
+
+def in_memory_rows(folder: Path, peer_python: Path, links: int = LINKS) -> list[str]:
+    """All links count for hubs and authorities, as they do in igraph, which is the engine's slowest case."""
+    shutil.rmtree(folder, ignore_errors=True)
+    graph = PowerLawGraph(links)
+    slices = graph.write(Output(Folder.at(str(folder))))
+    (folder / "slices.pickle").write_bytes(pickle.dumps(slices))
+    ours = cost_of([sys.executable, "-m", "bench.graph_in_memory", folder])
+    with (folder / "edges.bin").open("wb") as file:
+        for ends in graph.edges():
+            np.column_stack(ends).tofile(file)
+    theirs = cost_of([peer_python, Path(__file__).with_name("peer_igraph.py"), folder, graph.nodes])
+
+    ranked, times = pickle.loads((folder / "ranked.pickle").read_bytes())
+    scores = pa.concat_tables(part.map_table().select(["id", "pagerank"]) for part in ranked.scores).sort_by("id")
+    apart = np.abs(scores["pagerank"].to_numpy() - np.load(folder / "pagerank.npy")[np.argsort(graph.ids)]).sum()
+    [(work, peer)] = json.loads((folder / "igraph.json").read_text()).items()
+    shutil.rmtree(folder)
+    rows = [
+        ["igraph", work, *(f"{each:.1f}" for each in peer), "1.00×", f"{theirs.peak_bytes / 1e9:.2f}"],
+        ["crawlrank", "loading, all scores and the bow-tie, written", *(f"{each:.1f}" for each in times)],
+    ]
+    rows[1] += [f"{times[0] / peer[0]:.2f}×", f"{ours.peak_bytes / 1e9:.2f}"]
+    size = f"{sum(piece.edges.rows for piece in slices):,} links, {graph.nodes:,} nodes"
+    rounds = ", ".join(f"{name} {progress.rounds}" for name, progress in ranked.progress.items())
+    header = [size, "work", "seconds", "processor seconds", "time against igraph", "peak GB"]
+    return [*table(header, rows), "", f"Rounds: {rounds}. The two PageRanks differ by {apart:.0e} in all."]
+
+
+def _rank(folder: Path) -> None:
+    slices = pickle.loads((folder / "slices.pickle").read_bytes())
+    start, processor = time.perf_counter(), time.process_time()
+    ranked = rank_in_memory(Output(Folder.at(str(folder))), slices, Policy.KEEP, DEFAULT_STOPPING)
+    times = time.perf_counter() - start, time.process_time() - processor
+    (folder / "ranked.pickle").write_bytes(pickle.dumps((ranked, times)))
+
+
+if __name__ == "__main__":
+    _rank(Path(sys.argv[1]))
