@@ -8,7 +8,18 @@ from pathlib import Path
 
 import psutil
 
-from bench import crawl, duplicates, pipeline, ranking, service, shards, topics
+from bench import (
+    crawl,
+    duplicates,
+    front_end,
+    graph_in_memory,
+    graph_on_cluster,
+    pipeline,
+    ranking,
+    service,
+    shards,
+    topics,
+)
 from bench.workspace import Workspace
 
 _JUDGED = ("cacm", "npl", "xquad-ru", "wikispeedia")
@@ -46,6 +57,7 @@ ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
     "ranking": lambda work: ranking.speed_rows(work.docs()),
     "growth": lambda work: ranking.growth_rows(work.docs(), work.tenfold()),
     "service": lambda work: service.service_rows(work.docs()),
+    "front-end": lambda work: front_end.front_end_rows(work.docs(), work.size or front_end.SHARDS),
     "duplicates": lambda work: duplicates.duplicate_rows(work.docs()),
     "labels": _labels,
 }
@@ -58,18 +70,23 @@ ON_COLLECTIONS: dict[str, Callable[[Workspace], list[str]]] = {
     "harvest": crawl.harvest_rows,
 }
 ON_LOOPBACK: dict[str, Callable[[Workspace], list[str]]] = {"fetching": crawl.fetching_rows}
+ON_MADE_UP_GRAPHS: dict[str, Callable[[Workspace], list[str]]] = {
+    "graph": graph_in_memory.in_memory_rows,
+    "graphframes": graph_on_cluster.on_cluster_rows,
+}
 
 
 def main() -> None:
-    benchmarks = ON_DOCS_CRAWL | ON_COLLECTIONS | ON_LOOPBACK
+    benchmarks = ON_DOCS_CRAWL | ON_COLLECTIONS | ON_LOOPBACK | ON_MADE_UP_GRAPHS
     parser = argparse.ArgumentParser("python -m bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of {', '.join(benchmarks)}; all by default")
     parser.add_argument("--rounds", type=int, default=3, help="how often whole runs are timed")
+    parser.add_argument("--size", type=int, help="the links of graph and graphframes, or the shards of front-end")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(benchmarks):
         parser.error(f"there is no benchmark {min(unknown)}")
 
-    work = Workspace(Path("build/bench").absolute(), arguments.rounds)
+    work = Workspace(Path("build/bench").absolute(), arguments.rounds, arguments.size)
     memory = psutil.virtual_memory().total / 2**30
     print(f"{os.cpu_count()} cores ({platform.machine()}), {memory:.0f} GiB, Python {platform.python_version()}")
     for name in arguments.names or benchmarks:

@@ -13,6 +13,7 @@ import pyarrow as pa
 from bench.markdown import table
 from bench.power_law import PowerLawGraph
 from bench.processes import cost_of
+from bench.workspace import Workspace
 from crawlrank.corpus.folder import Folder
 from crawlrank.corpus.output import Output
 from crawlrank.graph.convergence import DEFAULT_STOPPING
@@ -22,10 +23,11 @@ from crawlrank.stages.graph.build import rank_in_memory
 LINKS = 100_000_000
 
 
-def in_memory_rows(folder: Path, peer_python: Path, links: int = LINKS) -> list[str]:
+def in_memory_rows(work: Workspace) -> list[str]:
     """All links count for hubs and authorities, as they do in igraph, which is the engine's slowest case."""
+    folder, peer_python = work.folder / "graph", work.peer("igraph")
     shutil.rmtree(folder, ignore_errors=True)
-    graph = PowerLawGraph(links)
+    graph = PowerLawGraph(work.size or LINKS)
     slices = graph.write(Output(Folder.at(str(folder))))
     (folder / "slices.pickle").write_bytes(pickle.dumps(slices))
     ours = cost_of([sys.executable, "-m", "bench.graph_in_memory", folder])
@@ -37,10 +39,10 @@ def in_memory_rows(folder: Path, peer_python: Path, links: int = LINKS) -> list[
     ranked, times = pickle.loads((folder / "ranked.pickle").read_bytes())
     scores = pa.concat_tables(part.map_table().select(["id", "pagerank"]) for part in ranked.scores).sort_by("id")
     apart = np.abs(scores["pagerank"].to_numpy() - np.load(folder / "pagerank.npy")[np.argsort(graph.ids)]).sum()
-    [(work, peer)] = json.loads((folder / "igraph.json").read_text()).items()
+    [(timed, peer)] = json.loads((folder / "igraph.json").read_text()).items()
     shutil.rmtree(folder)
     rows = [
-        ["igraph", work, *(f"{each:.1f}" for each in peer), "1.00×", f"{theirs.peak_bytes / 1e9:.2f}"],
+        ["igraph", timed, *(f"{each:.1f}" for each in peer), "1.00×", f"{theirs.peak_bytes / 1e9:.2f}"],
         ["crawlrank", "loading, all scores and the bow-tie, written", *(f"{each:.1f}" for each in times)],
     ]
     rows[1] += [f"{times[0] / peer[0]:.2f}×", f"{ours.peak_bytes / 1e9:.2f}"]

@@ -20,6 +20,7 @@ import pyspark
 
 from bench.markdown import table
 from bench.power_law import PowerLawGraph
+from bench.workspace import Workspace
 from crawlrank.corpus.folder import Folder
 from crawlrank.corpus.manifest import Manifest
 from crawlrank.corpus.output import Output
@@ -45,8 +46,9 @@ _SPARK = {
 }
 
 
-def on_cluster_rows(folder: Path, links: int = LINKS) -> list[str]:
+def on_cluster_rows(work: Workspace) -> list[str]:
     """Run the check in a process of its own, since one process can start only one JVM."""
+    folder, links = work.folder / "graphframes", work.size or LINKS
     shutil.rmtree(folder, ignore_errors=True)
     command = [sys.executable, "-m", "bench.graph_on_cluster", str(folder), str(links), str(Stopping().max_rounds)]
     rows = subprocess.check_output(command, text=True).splitlines()

@@ -19,6 +19,8 @@ from bench.tenfold import COPIES, make_tenfold
 class Workspace:
     folder: Path
     rounds: int
+    size: int | None = None
+    """For the benchmarks that make up their input, if it is not to have their full size."""
     _built: set[str] = field(default_factory=set)
 
     @cached_property

@@ -47,7 +47,8 @@ def _likeliest_exponents(least_degrees: Ints, mean_logs: Floats) -> Floats:
             np.log(zeta(middle - step, least_degrees) / zeta(middle + step, least_degrees)) > 2 * step * mean_logs
         )
         low, high = np.where(is_rising, middle, low), np.where(is_rising, high, middle)
-    return (low + high) / 2
+    exponents: Floats = (low + high) / 2
+    return exponents
 
 
 def _fit(degrees: Ints, nodes: Ints, exponent: float) -> PowerLaw:

@@ -65,7 +65,8 @@ class _ListSum:
         if self._counters is not None:
             return np.arange(self._possible), self._counters
         distinct, rows = np.unique(np.concatenate([prints for prints, _ in self._lists]), return_inverse=True)
-        return distinct, np.bincount(rows, np.concatenate([excess for _, excess in self._lists]))
+        sums = np.bincount(rows, np.concatenate([excess for _, excess in self._lists]))
+        return distinct, sums.astype(np.float64, copy=False)
 
 
 def _excess(df: Floats, shard: Summary) -> Floats:

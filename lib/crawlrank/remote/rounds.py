@@ -42,7 +42,9 @@ class RemoteRounds:
     def answers(self, task_for: Callable[[Profile], Task], statistics: Statistics | None) -> Sequence[Answer]:
         """Each call brings the frequencies of its own terms, so its size does not grow with the number of shards."""
         terms = task_for(self.nodes[0].profile).plan.terms()
-        given = statistics and Gathered(statistics.census, dict(zip(terms, statistics.df(terms), strict=True)))
+        given = None
+        if statistics:
+            given = Gathered(statistics.census, dict(zip(terms, statistics.df(terms), strict=True)))
 
         def call(build: str, profile: Profile) -> ShardCall:
             return SearchCall(build=build, shards=profile.shards, task=task_for(profile), statistics=given)

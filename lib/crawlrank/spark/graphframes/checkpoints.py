@@ -65,4 +65,4 @@ def open_checkpoints(spark: SparkContext, home: Folder) -> Iterator[Checkpoints]
 
 def is_local(spark: SparkContext) -> bool:
     """Tell whether the only executor is the driver itself, which cannot be lost alone."""
-    return spark.master.partition("[")[0] == "local"
+    return str(spark.master).partition("[")[0] == "local"
