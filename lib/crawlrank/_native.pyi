@@ -18,6 +18,9 @@ def tokens_of(text: str) -> list[tuple[str, str, int, int, int]]: ...
 def is_unspaced(word: str) -> bool: ...
 def dictionary_words(run: str) -> list[str]: ...
 def split_words(texts: pa.StringArray) -> tuple[pa.StringArray, pa.Int32Array, pa.Int64Array]: ...
+def bm25_saturation(
+    counts: pa.FloatArray, lengths: pa.UInt32Array, mean_length: float, k1: float, b: float
+) -> pa.DoubleArray: ...
 
 BINS: int
 MIN_SHINGLES: int
@@ -47,8 +50,13 @@ class ShardReader:
         """Give the ordinal and the count of every posting."""
     def occurrences(self, term: str) -> pa.Int64Array:
         """Give `ordinal << 32 | place` wherever the term is a word, ascending."""
-    def weigh(self, weights: list[list[int]]) -> tuple[pa.UInt32Array, pa.UInt32Array]:
-        """Give every posting's weight and first place. `weights` are by place and kind, up to some place."""
+    def page_vectors(
+        self, weights: list[list[int]], languages: pa.UInt32Array, stopped: list[list[str]], limits: tuple[int, int]
+    ) -> list[pa.Array]:
+        """Give the rows and weights of each page's heaviest terms, and by page their number and the weight of all.
+
+        `weights` are by place and kind, up to some place. `limits` are the most terms and the most that one weighs.
+        """
     def count_pairs(self, firsts: pa.StringArray, seconds: pa.StringArray) -> list[pa.Int64Array]:
         """Count in the main text each pair, its pages, its first term and its second."""
 

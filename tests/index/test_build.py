@@ -65,9 +65,15 @@ def assert_holds(shard, pages):
     ordinals, counts = (column.to_pylist() for column in shard.reader.postings())
     assert list(zip(ordinals, counts, strict=True)) == [(ordinal, len(places)) for ordinal, places in postings]
     kinds = [[kind for is_word, kind in places.values() if is_word] for _, places in postings]
-    weights, first_places = shard.reader.weigh([[3**kind for kind in Kind]])
-    assert weights.to_pylist() == [sum(3**kind for kind in each) for each in kinds]
-    assert first_places.to_pylist() == [min(places) for _, places in postings]
+    languages, limits = pa.array([0] * len(pages), pa.uint32()), (len(terms), 2**16 - 1)
+    rows, weights, sizes, _ = shard.reader.page_vectors([[2**kind for kind in Kind]], languages, [[]], limits)
+    owners = [ordinal for ordinal, size in enumerate(sizes.to_pylist()) for _ in range(size)]
+    term_rows = [row for row, term in enumerate(terms) for _ in expected[term]]
+    assert list(zip(owners, rows.to_pylist(), weights.to_pylist(), strict=True)) == sorted(
+        (ordinal, row, min(sum(2**kind for kind in each), limits[1]))
+        for ordinal, row, each in zip(ordinals, term_rows, kinds, strict=True)
+        if each
+    )
     for term, by_page in expected.items():
         words = [(page, place) for page, places in by_page.items() for place in sorted(places) if places[place][0]]
         assert [divmod(each, 1 << 32) for each in shard.reader.occurrences(term).to_pylist()] == words

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crawlrank._native import bm25_saturation
 from crawlrank.arrays import Floats, Ints
 from crawlrank.idf.formula import idf
 from crawlrank.text.stems import DEFAULT_STEMMER, Stemming, stem_words, stemmer_for
@@ -21,8 +22,8 @@ from crawlrank.topics.weights import count_matrix
 
 MAX_WORDS = 100
 
-_HALF_SATURATING_COUNT = 8
-_LENGTH_EFFECT = 0.75
+_K1, _B = 8, 0.75
+"""BM25's k1 is higher than in search, since the counts are weighted."""
 _PAIR_COUNT = 4
 """What one occurrence of a pair counts, beside the weighted counts of words."""
 _PAIR_WEIGHT = 0.5
@@ -77,8 +78,9 @@ class Query:
         """Give BM25's saturating term frequency, from 0 to 1, for each word and pair in each page."""
         pairs = (_PAIR_COUNT * pair.counts_in(pages["page_id"].to_numpy()) for pair in self.pairs)
         counts = np.column_stack([self.counts(pages), *pairs])
-        lengths = pages["length"].to_numpy()[:, None] / self.mean_length
-        presence: Floats = counts / (counts + _HALF_SATURATING_COUNT * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths))
+        lengths = pages["length"].combine_chunks().cast(pa.uint32(), safe=False)
+        found = bm25_saturation(pa.array(counts.astype(np.float32).ravel()), lengths, self.mean_length, _K1, _B)
+        presence: Floats = found.to_numpy().reshape(counts.shape)
         return presence
 
     def bm25(self, pages: pa.Table) -> Floats:

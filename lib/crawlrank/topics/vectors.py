@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csc_array, csr_array
 
-from crawlrank.arrays import Ints, mask, ranges
+from crawlrank.arrays import Ints, mask
 from crawlrank.index.layout import Kind, term_hashes
 from crawlrank.index.shard import Shard
 from crawlrank.text.stems import DEFAULT_STEMMER, Stemming, stem_words
@@ -21,7 +20,6 @@ _OPENING_WEIGHTS = {150: 3, 50: 6}
 _DATES = """january february march april june july august september october november december
     monday tuesday wednesday thursday friday saturday sunday"""
 _MAX_COUNT = 4_095
-_PLACE_BITS = 22
 
 SCHEMA = pa.schema(
     {
@@ -45,48 +43,26 @@ def term_keys(terms: pa.Array, hashes: Ints | None = None) -> Ints:
 
 def page_vectors(shard: Shard, function_words: Mapping[str, str]) -> pa.Table:
     """Give a row of `SCHEMA` for each page. `function_words` has the terms that are mostly spelled as one, and how."""
-    ordinals = shard.reader.postings()[0].to_numpy().view(np.int32)
-    starts = np.append(np.int32(0), np.cumsum(shard.df, dtype=np.int32))
-    weights, first_places = _weigh(shard)
-    function_rows = np.flatnonzero(mask(pc.is_in(shard.terms, pa.array(list(function_words), pa.string()))))
-    function_terms = shard.terms.take(function_rows)
-    for code, lang in enumerate(shard.langs.names):
-        # English turns up in pages of every language.
-        stopped = stop_words(lang) | stop_words("en")
-        terms = [term for term, word in function_words.items() if word in stopped]
-        rows = function_rows[mask(pc.is_in(function_terms, pa.array(terms, pa.string())))]
-        postings = ranges(starts[rows], shard.df[rows])
-        weights[postings[shard.langs.codes[ordinals[postings]] == code]] = 0
-
-    # Of terms that weigh the same, the one that comes first on the page is kept.
-    merit = (weights.astype(np.int64) << _PLACE_BITS | (1 << _PLACE_BITS) - 1 - first_places) * (weights > 0)
-    by_page = csc_array((merit, ordinals, starts), (len(shard.page_ids), len(shard.terms))).tocsr()
-    by_page.eliminate_zeros()
-    _keep_highest(by_page)
-
+    # English turns up in pages of every language.
+    stop_lists = (stop_words(lang) | stop_words("en") for lang in shard.langs.names)
+    stopped = [[term for term, word in function_words.items() if word in words] for words in stop_lists]
+    languages = pa.array(shard.langs.codes, pa.uint32())
+    rows, counts, sizes, lengths = shard.reader.page_vectors(_weights(), languages, stopped, (MAX_TERMS, _MAX_COUNT))
+    offsets = np.append(0, np.cumsum(sizes.to_numpy(), dtype=np.int64))
     columns = {name: shard.pages[name] for name in ("page_id", "url", "host", "domain", "lang", "title")} | {
-        "length": np.bincount(ordinals, weights, len(shard.page_ids)).astype(np.int64),
-        "terms": pa.ListArray.from_arrays(by_page.indptr, term_keys(shard.terms, shard.hashes)[by_page.indices]),
-        "counts": pa.ListArray.from_arrays(by_page.indptr, (by_page.data >> _PLACE_BITS).astype(np.uint16)),
+        "length": lengths,
+        "terms": pa.ListArray.from_arrays(offsets, term_keys(shard.terms, shard.hashes)[rows.to_numpy()]),
+        "counts": pa.ListArray.from_arrays(offsets, counts),
     }
     return pa.table(columns).cast(SCHEMA)
 
 
-def _weigh(shard: Shard) -> tuple[Ints, Ints]:
-    """Give each posting's weighted count, and the place where its term first stands."""
-    last = max(_OPENING_WEIGHTS)
-    by_position = np.ones((last + 1, len(Kind)), np.int32)
+def _weights() -> list[list[int]]:
+    """Give what a word weighs, by its place and kind."""
+    by_place = np.ones((max(_OPENING_WEIGHTS) + 1, len(Kind)), np.int32)
     for opening, weight in _OPENING_WEIGHTS.items():
-        by_position[:opening] = weight
+        by_place[:opening] = weight
     for kind, weight in _FIELD_WEIGHTS.items():
-        by_position[:, kind] = weight
-    weights, first_places = (column.to_numpy() for column in shard.reader.weigh(by_position.tolist()))
-    return np.minimum(weights, _MAX_COUNT), np.minimum(first_places, (1 << _PLACE_BITS) - 1)
-
-
-def _keep_highest(merit: csr_array) -> None:
-    sizes = np.diff(merit.indptr)
-    for page in np.flatnonzero(sizes > MAX_TERMS):
-        row = merit.data[merit.indptr[page] : merit.indptr[page + 1]]
-        row[row < np.partition(row, -MAX_TERMS)[-MAX_TERMS]] = 0
-    merit.eliminate_zeros()
+        by_place[:, kind] = weight
+    weights: list[list[int]] = by_place.tolist()
+    return weights

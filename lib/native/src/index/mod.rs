@@ -12,6 +12,7 @@ pub mod scans;
 pub mod search;
 mod shard;
 mod texts;
+pub mod vectors;
 
 pub use build::{Builder, Page};
 pub use shard::{Arrays, Shard};

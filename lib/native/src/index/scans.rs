@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Shard;
-use super::layout::{KINDS, Position};
+use super::layout::Position;
 
 /// Give the page and the count of every posting, term after term.
 pub fn all_postings(shard: &Shard) -> (Vec<u32>, Vec<u32>) {
@@ -26,23 +26,6 @@ pub fn for_each_page(shard: &Shard, term_row: usize, mut take: impl FnMut(u32, &
         postings.positions(row, &mut positions);
         take(postings.pages[row], &positions);
     }
-}
-
-/// For every posting, add up the weights of its words, and give its first place. Further forms of words weigh nothing.
-///
-/// `weights` has a row of kinds for each place. Its last row holds for all later places too.
-pub fn weigh(shard: &Shard, weights: &[[u32; KINDS]]) -> (Vec<u32>, Vec<u32>) {
-    let (mut sums, mut first_places) = (Vec::new(), Vec::new());
-    for row in 0..shard.term_count() {
-        for_each_page(shard, row, |page, positions| {
-            let mut kinds = shard.kinds(page);
-            let places = positions.iter().filter(|position| position.is_word()).map(|position| position.place());
-            let each = places.map(|place| weights[(place as usize).min(weights.len() - 1)][kinds.at(place) as usize]);
-            sums.push(each.fold(0, u32::saturating_add));
-            first_places.push(positions[0].place());
-        });
-    }
-    (sums, first_places)
 }
 
 /// Count in the main text how often each pair stands side by side, on how many pages, and each of its two terms.

@@ -4,21 +4,16 @@ use arrow_array::builder::{LargeListBuilder, UInt64Builder};
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int32Type, Int64Type, UInt64Type};
 use arrow_array::{
-    ArrowPrimitiveType, FixedSizeBinaryArray, Float64Array, Int32Array, Int64Array, LargeListArray, PrimitiveArray,
-    UInt8Array, make_array,
+    FixedSizeBinaryArray, Float64Array, Int32Array, Int64Array, LargeListArray, PrimitiveArray, UInt8Array, make_array,
 };
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
+use super::index::numbers;
 use super::text::{Column, column, strings};
 use crate::duplicates::{
     self, BINS, MIN_SHINGLES, SHINGLE_WORDS, SKETCH_BYTES, Search, Signature, Sketch, shingle_set,
 };
-
-fn numbers<T: ArrowPrimitiveType>(column: Column) -> PyResult<PrimitiveArray<T>> {
-    let wrong = || PyTypeError::new_err(format!("expected an array of {}", T::DATA_TYPE));
-    make_array(column.0).as_primitive_opt().cloned().ok_or_else(wrong)
-}
 
 /// For the texts that are long enough, give their rows, fingerprints, sketches, and all their band keys in a row.
 #[pyfunction]
@@ -64,7 +59,7 @@ fn find_candidates(
     let (reach, least_agreement, usual_agreement, earliest, closest) = search;
     let search = Search { reach, least_agreement, usual_agreement, earliest, closest };
     Ok(py.detach(|| {
-        let entries = keys.values().iter().zip(rows.values()).map(|(&key, &row)| (key as u64, row as u32)).collect();
+        let entries = keys.iter().zip(&rows).map(|(&key, &row)| (key as u64, row as u32)).collect();
         let found = duplicates::find_candidates(entries, &sketches, search);
         (
             column(Int32Array::from_iter_values(found.iter().map(|pair| pair.text as i32))),
@@ -109,7 +104,7 @@ fn jaccard(py: Python<'_>, sets: Column, rows: Column, others: Column, other_row
     let (sets, others) = (Sets::of(sets)?, Sets::of(others)?);
     let (rows, other_rows) = (numbers::<Int32Type>(rows)?, numbers::<Int32Type>(other_rows)?);
     Ok(py.detach(|| {
-        let pairs = rows.values().iter().zip(other_rows.values());
+        let pairs = rows.iter().zip(&other_rows);
         let found = pairs.map(|(&row, &other)| duplicates::jaccard(sets.get(row), others.get(other)));
         column(Float64Array::from_iter_values(found))
     }))

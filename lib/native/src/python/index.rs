@@ -15,6 +15,7 @@ use pyo3::prelude::*;
 
 use super::text::{Column, column, strings};
 use crate::index::layout::KINDS;
+use crate::index::vectors::{Weighing, page_vectors};
 use crate::index::{self, Error, Page, scans};
 
 import_exception!(crawlrank.errors, CrawlrankError);
@@ -145,9 +146,27 @@ impl ShardReader {
         })
     }
 
-    fn weigh(&self, py: Python<'_>, weights: Vec<[u32; KINDS]>) -> PyResult<(Column, Column)> {
-        let (sums, first_places) = reading(py, || Ok(scans::weigh(&self.0, &weights)))?;
-        Ok((counted(sums), counted(first_places)))
+    /// Give the rows and weights of each page's heaviest terms, page after page, and each page's count and length.
+    fn page_vectors(
+        &self,
+        py: Python<'_>,
+        weights: Vec<[u32; KINDS]>,
+        languages: Column,
+        stopped: Vec<Vec<String>>,
+        limits: (usize, u16),
+    ) -> PyResult<[Column; 4]> {
+        let (languages, (max_terms, max_weight)) = (numbers::<UInt32Type>(languages)?, limits);
+        let weighing = Weighing { weights: &weights, max_weight, languages: &languages, stopped: &stopped };
+        reading(py, || {
+            let vectors = page_vectors(&self.0, &weighing, max_terms);
+            let terms = || vectors.iter().flat_map(|vector| &vector.terms);
+            Ok([
+                counted(terms().map(|term| term.row).collect()),
+                counted(terms().map(|term| term.weight.into()).collect()),
+                counted(vectors.iter().map(|vector| vector.terms.len() as u32).collect()),
+                column(Int64Array::from_iter_values(vectors.iter().map(|vector| vector.length as i64))),
+            ])
+        })
     }
 
     fn count_pairs(&self, py: Python<'_>, firsts: Column, seconds: Column) -> PyResult<[Column; 4]> {

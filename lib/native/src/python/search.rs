@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use arrow_array::cast::AsArray;
-use arrow_array::make_array;
-use arrow_array::types::{Float64Type, Int64Type, UInt8Type, UInt32Type};
+use arrow_array::types::{Float32Type, Float64Type, Int64Type, UInt8Type, UInt32Type};
+use arrow_array::{Float64Array, make_array};
 use arrow_buffer::{BooleanBuffer, ScalarBuffer};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use super::index::{ShardReader, numbers, reading};
-use super::text::Column;
+use super::text::{Column, column};
 use crate::index::layout::{FIELDS, FieldWeights, KINDS};
 use crate::index::search::query::{self, Pair, Phrase, Scoring};
 use crate::index::search::{self, Task, models};
@@ -210,7 +210,30 @@ fn flags(column: Column) -> PyResult<BooleanBuffer> {
     flags.ok_or_else(|| PyTypeError::new_err("expected an array of booleans"))
 }
 
+/// Give BM25's tf~ / (k1 + tf~) for pages of one field, from their lengths and a row of counts for each.
+#[pyfunction]
+fn bm25_saturation(
+    py: Python<'_>,
+    counts: Column,
+    lengths: Column,
+    mean_length: f64,
+    k1: f64,
+    b: f64,
+) -> PyResult<Column> {
+    let (counts, lengths) = (numbers::<Float32Type>(counts)?, numbers::<UInt32Type>(lengths)?);
+    let field = FieldWeights::new([1.0; FIELDS], b, [mean_length; FIELDS]);
+    Ok(py.detach(|| {
+        let pages = counts.chunks((counts.len() / lengths.len().max(1)).max(1)).zip(&lengths);
+        let frequencies = pages.flat_map(|(counts, &length)| {
+            let weight = field.of(0, length);
+            counts.iter().map(move |count| count * weight)
+        });
+        column(Float64Array::from(frequencies.map(|frequency| models::saturated(frequency, k1)).collect::<Vec<_>>()))
+    }))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(bm25_saturation, module)?)?;
     module.add_class::<Budget>()?;
     module.add_class::<Kernel>()?;
     module.add_class::<Matches>()?;

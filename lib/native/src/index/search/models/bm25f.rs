@@ -18,8 +18,14 @@ pub struct Bm25f {
 impl Bm25f {
     #[inline]
     fn saturated(&self, frequency: f32) -> f64 {
-        f64::from(frequency) / (f64::from(frequency) + self.k1)
+        saturated(frequency, self.k1)
     }
+}
+
+/// tf~ / (k1 + tf~)
+#[inline]
+pub fn saturated(frequency: f32, k1: f64) -> f64 {
+    f64::from(frequency) / (f64::from(frequency) + k1)
 }
 
 impl Formula for Bm25f {

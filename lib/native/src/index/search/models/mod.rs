@@ -11,7 +11,7 @@ use super::lists::Lists;
 use super::page_set::PageSet;
 use super::query::Scoring;
 use crate::index::Result;
-pub use bm25f::Bm25f;
+pub use bm25f::{Bm25f, saturated};
 use frequencies::FrequencyScorer;
 pub use htdig::Htdig;
 use htdig::HtdigScorer;
