@@ -14,7 +14,7 @@ _SUBJECTS = 200
 _WORDS_A_PAGE = 120
 _LINKS_A_PAGE = 8
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aiou"]
-_VOCABULARY = np.array([a + b + c for a in _SYLLABLES for b in _SYLLABLES for c in _SYLLABLES], dtype=object)
+VOCABULARY = np.array([a + b + c for a in _SYLLABLES for b in _SYLLABLES for c in _SYLLABLES], dtype=object)
 
 CASES = {
     "even": "even: 2,000 hosts, 8 links a page",
@@ -44,7 +44,7 @@ def _body(case: str, number: int, url: Callable[[int], str]) -> bytes:
     lots = np.random.default_rng(number)
     ranks = lots.zipf(1.3, _WORDS_A_PAGE)
     ranks[::2] += 800 * (number % _SUBJECTS + 1)
-    words = _VOCABULARY[ranks % len(_VOCABULARY)]
+    words = VOCABULARY[ranks % len(VOCABULARY)]
     targets = [url(other) for other in lots.integers(PAGES, size=_LINKS_A_PAGE).tolist()]
     if case == "one-target":
         targets[0] = url(0)
