@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -20,6 +21,7 @@ from bench import (
     shards,
     topics,
 )
+from bench.piles import PILES
 from bench.workspace import Workspace
 
 _JUDGED = ("cacm", "npl", "xquad-ru", "wikispeedia")
@@ -53,7 +55,9 @@ ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
     "ingest": pipeline.ingest_rows,
     "datatrove": pipeline.datatrove_rows,
     "tenfold": pipeline.tenfold_rows,
+    "joins": pipeline.joins_rows,
     "skew": pipeline.skew_rows,
+    **{name: partial(pipeline.pile_rows, pile=pile) for name, pile in PILES.items()},
     "ranking": lambda work: ranking.speed_rows(work.docs()),
     "growth": lambda work: ranking.growth_rows(work.docs(), work.tenfold()),
     "service": lambda work: service.service_rows(work.docs()),

@@ -72,6 +72,7 @@ def link_table(links: DataFrame, pages: DataFrame, partitions: int) -> DataFrame
 def main(folder: str, out: str) -> None:
     settings: dict[str, str | int | float | bool | None] = {
         "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": "2g",
         "spark.ui.enabled": False,
         "spark.sql.parquet.compression.codec": "zstd",

@@ -10,6 +10,7 @@ from statistics import median
 
 from bench import skewed
 from bench.markdown import table
+from bench.piles import Pile
 from bench.processes import Cost, cost_of, crawlrank
 from bench.stages import logging_to, stage_rows
 from bench.workspace import Workspace
@@ -108,6 +109,26 @@ def skew_rows(work: Workspace) -> list[str]:
         for case, description in skewed.CASES.items():
             costs[description].append(work.build("skewed", work.folder / "skewed" / case))
     return _compared(costs, f"`crawlrank run`, {skewed.PAGES:,} pages")
+
+
+def pile_rows(work: Workspace, pile: Pile) -> list[str]:
+    archives = {f"{times * pile.size:,}": pile.archive(work.folder / "piles", times) for times in (1, 3)}
+    costs = {size: [work.build("pile", archive)] for size, archive in archives.items()}
+    shutil.rmtree(work.path("pile"))
+    return _compared(costs, f"`crawlrank run` on {pile.description}")
+
+
+def joins_rows(work: Workspace) -> list[str]:
+    """With no input and `--force`, ingest does its second half alone."""
+    corpus, copy = work.tenfold(), work.path("joins")
+    peer = [sys.executable, "-m", "bench.peer_dataframes", corpus / "_parsed", work.folder / "dataframes"]
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(corpus, copy)
+    costs = {
+        "ingest's second half, with the pages' text": [crawlrank("ingest", "--force", "--corpus", copy)],
+        "its narrow joins alone, as DataFrames": [cost_of(peer)],
+    }
+    return _compared(costs, "ten times the docs crawl")
 
 
 def _compared(costs: dict[str, list[Cost]], subject: str = "docs crawl") -> list[str]:

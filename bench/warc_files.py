@@ -19,11 +19,15 @@ def pages_of(archive: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def write_pages(archive: Path, pages: Iterable[tuple[str, bytes]], content_type: str = "text/html") -> None:
-    """Write URLs and their bodies, gzipped by record. The file gets its name only when it is whole."""
+    write_records(archive, (_record(url, body, content_type) for url, body in pages))
+
+
+def write_records(archive: Path, records: Iterable[bytes]) -> None:
+    """Gzip each record by itself. The file gets its name only when it is whole."""
     unfinished = archive.with_suffix(".unfinished")
     with unfinished.open("wb") as stream:
-        for url, body in pages:
-            stream.write(isal_zlib.compress(_record(url, body, content_type), level=2, wbits=_GZIP))
+        for record in records:
+            stream.write(isal_zlib.compress(record, level=2, wbits=_GZIP))
     unfinished.rename(archive)
 
 
