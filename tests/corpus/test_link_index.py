@@ -39,7 +39,7 @@ def test_each_page_has_the_first_of_its_links_and_their_number(tmp_path, is_stor
     # The third file is empty, and the others have several row groups.
     files = [[row for row in rows if row["target_id"] % 2 == number] for number in range(3)]
     parts = [output.write(LINKS, pa.Table.from_pylist(each, LINKS.schema), row_group_size=100) for each in files]
-    parts += [write_link_index(output, part) for part in parts if is_stored]
+    parts += [index for part in parts if is_stored for index in write_link_index(output, part)]
     index = LinkIndex(corpus_of(output.home, parts))
 
     links = duckdb.from_arrow(pa.Table.from_pylist(rows))

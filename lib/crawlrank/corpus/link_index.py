@@ -1,16 +1,17 @@
 """Finding one page's links without reading the `links` table.
 
-Each file of `links` has a mapped file beside it in `_link_index`, which lists the same links by target and by source.
-It is an Arrow file of one row, and each column is one of the arrays below. A source is a page, so its URL is left out.
+Each file of `links` has a mapped file or more in `_link_index`, which list the same links by target and by source.
+Each is an Arrow file of one row, and each column is one of the arrays below. A source is a page, so its URL is left out.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from crawlrank.arrays import Ints, mask, run_starts
 from crawlrank.corpus.output import Output
@@ -20,6 +21,7 @@ from crawlrank.corpus.tables.ingest import LINKS
 
 LINK_INDEX = "_link_index"
 
+_LINKS_PER_INDEX = 400_000
 _FLAGS = ("captured", "nofollow", "navigation")
 _MEANINGS = [{name: bool(bits >> bit & 1) for bit, name in enumerate(_FLAGS)} for bits in range(1 << len(_FLAGS))]
 _TEXTS = ("source_url", "target_url", "anchor")
@@ -34,12 +36,20 @@ class FoundLinks:
     total: int
 
 
-def write_link_index(output: Output, links: Part) -> Part:
-    return output.write_mapped(LINK_INDEX, links.label, _index_of(links))
+def write_link_index(output: Output, links: Part) -> list[Part]:
+    return [output.write_mapped(LINK_INDEX, links.label, index) for index in _indexes_of(links)]
 
 
-def _index_of(part: Part) -> pa.Table:
-    links = part.read(["source_id", "target_id", *_TEXTS, *_FLAGS], dictionary=_TEXTS).unify_dictionaries()
+def _indexes_of(part: Part) -> Iterator[pa.Table]:
+    """A file may hold more links than fit in memory, so it gets an index for every so many row groups."""
+    with part.open() as source:
+        file, columns = pq.ParquetFile(source, read_dictionary=_TEXTS), ["source_id", "target_id", *_TEXTS, *_FLAGS]
+        ends = np.cumsum([file.metadata.row_group(number).num_rows for number in range(file.num_row_groups)])
+        for groups in np.split(np.arange(len(ends)), run_starts(ends // _LINKS_PER_INDEX)[1:]):
+            yield _index_of(file.read_row_groups(groups.tolist(), columns, use_threads=False).unify_dictionaries())
+
+
+def _index_of(links: pa.Table) -> pa.Table:
     source_urls, target_urls, anchors = (links[name].combine_chunks() for name in _TEXTS)
     url_ranks = pc.rank(source_urls.dictionary, tiebreaker="first").take(source_urls.indices).to_numpy()
     order = np.lexsort((url_ranks, mask(links["navigation"]), links["target_id"].to_numpy()))
@@ -76,7 +86,7 @@ class LinkIndex:
 
     def __init__(self, corpus: Corpus) -> None:
         stored = [part.map_table() for part in corpus.parts(LINK_INDEX)]
-        self._files = list(map(_File, stored or map(_index_of, corpus.parts(LINKS))))
+        self._files = list(map(_File, stored or (index for part in corpus.parts(LINKS) for index in _indexes_of(part))))
 
     def links_in(self, page_id: int, limit: int) -> FoundLinks:
         """Give up to `limit` links from each file that has any, which is nearly always one."""

@@ -80,7 +80,7 @@ def _write(output: Output, choice: Choice, inbox: Inbox) -> Written:
         output.write(PROBLEMS, problems, inbox.partition),
         output.write(PAGES, pages, inbox.partition),
         links,
-        write_link_index(output, links),
+        *write_link_index(output, links),
     ]
     totals = Counter(
         captures=len(captures),
