@@ -1,7 +1,7 @@
 """Finding one page's links without reading the `links` table.
 
 Each file of `links` has a mapped file or more in `_link_index`, which list the same links by target and by source.
-Each is an Arrow file of one row, and each column is one of the arrays below. A source is a page, so its URL is left out.
+Each is an Arrow file of one row, whose columns are the arrays below. A source is a page, so its URL is left out.
 """
 
 from bisect import bisect_left, bisect_right
