@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -32,9 +33,11 @@ class Output:
     def write_pieces(
         self, table: Table, pieces: Iterable[pa.Table | Mapping[str, Any]], number: int = 0, **options: Any
     ) -> Part:
-        """Do as `write` with one piece of rows or more, of which only one is in memory at a time."""
+        """Do as `write` with pieces of rows, of which only one is in memory at a time."""
         options = options_of(table.name) | options
         row_group_size, sizes = options.pop("row_group_size"), []
+        pieces = iter(pieces)
+        pieces = chain([next(pieces, table.schema.empty_table())], pieces)
 
         def write(file: pa.NativeFile) -> None:
             with ExitStack() as stack:

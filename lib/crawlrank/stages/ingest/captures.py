@@ -1,6 +1,7 @@
 """The steps that bring each URL's captures together, and ask for the texts of those that are pages."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -9,13 +10,18 @@ import pyarrow.compute as pc
 from crawlrank.arrays import hashes, mask
 from crawlrank.corpus.parsed import Holds
 from crawlrank.corpus.part import Part
+from crawlrank.spark.ranges import KeyRanges
 from crawlrank.spark.shuffle import Inbox, Message, batched, partition_of
 from crawlrank.stages.ingest import streams
 from crawlrank.stages.ingest.choice import Choice
-from crawlrank.stages.ingest.outcomes import judge
+from crawlrank.stages.ingest.outcomes import Verdict, judge, time_of
 from crawlrank.stages.ingest.redirects import first_hops
 from crawlrank.stages.ingest.routes import send_captured_routes
 from crawlrank.stages.ingest.streams import Layout, Role, read_placed, with_columns
+
+_BOTH = pa.unify_schemas(
+    [streams.SEEN.schema, streams.ORIGINALS.schema, pa.schema({"key": pa.int64(), "time": pa.int64()})]
+)
 
 
 def send_captures(layout: Layout, files: Sequence[tuple[int, Part]]) -> Iterator[Message]:
@@ -29,11 +35,30 @@ def send_captures(layout: Layout, files: Sequence[tuple[int, Part]]) -> Iterator
 
 def choose_pages(layout: Layout, choice: Choice, inbox: Inbox) -> Iterator[Message]:
     yield from inbox.forward(streams.PROBLEMS)
-    seen = inbox[streams.SEEN]
-    if not len(seen):
-        return
-    verdict = judge(seen, inbox[streams.ORIGINALS], choice)
-    yield from streams.CAPTURES.send(verdict.captures, inbox.partition)
+    for verdict in verdicts(inbox, choice):
+        yield from _send_verdict(layout, inbox.partition, verdict)
+
+
+def verdicts(inbox: Inbox, choice: Choice) -> Iterator[Verdict]:
+    """Judge a partition's captures a range of URLs and dates at a time, since one URL may have millions."""
+
+    def keyed() -> Iterator[pa.Table]:
+        for rows in chain(inbox.batches(streams.SEEN), inbox.batches(streams.ORIGINALS)):
+            rows = with_columns(rows, key=rows["page_id"].fill_null(0), time=time_of(rows))
+            yield pa.concat_tables([_BOTH.empty_table(), rows], promote_options="default")
+
+    ranges, undecided = KeyRanges(keyed, _BOTH, ("key", "time")), streams.SEEN.schema.empty_table()
+    for number, rows in enumerate(ranges, 1):
+        is_original = mask(pc.is_valid(rows["revisit"]))
+        seen = pa.concat_tables([undecided, rows.select(undecided.column_names).filter(~is_original)])
+        if len(seen):
+            verdict = judge(seen, rows.filter(is_original), choice, unfinished=number < len(ranges))
+            undecided = verdict.undecided
+            yield verdict
+
+
+def _send_verdict(layout: Layout, partition: int, verdict: Verdict) -> Iterator[Message]:
+    yield from streams.CAPTURES.send(verdict.captures, partition)
     yield from first_hops(layout, verdict.redirects)
     for captured in verdict.requests, verdict.redirects:
         yield from send_captured_routes(layout, captured)

@@ -71,26 +71,30 @@ def _choose(cluster: Cluster, layout: streams.Layout, choice: Choice, has_revisi
 
 
 def _write(output: Output, choice: Choice, inbox: Inbox) -> Written:
-    captures, pages = inbox[streams.CAPTURES], page_columns(inbox[streams.TEXTS])
+    outcomes, matched = Counter[str](), set[str]()
+    for rows in inbox.batches(streams.CAPTURES):
+        outcomes += _tally(rows["outcome"])
+        matched |= choice.exclude.matched_rules(rows)
+    captures = output.write_pieces(CAPTURES, inbox.batches(streams.CAPTURES), inbox.partition)
     problems = inbox[streams.PROBLEMS].sort_by([(name, "ascending") for name in ("file", "record_offset", "kind")])
+    pages = page_columns(inbox[streams.TEXTS])
     pieces = link_columns(partial(redirects.links_that_stay, inbox), pages)
     links = output.write_pieces(LINKS, pieces, inbox.partition)
     parts = [
-        output.write(CAPTURES, captures, inbox.partition),
+        captures,
         output.write(PROBLEMS, problems, inbox.partition),
         output.write(PAGES, pages, inbox.partition),
         links,
         *write_link_index(output, links),
     ]
     totals = Counter(
-        captures=len(captures),
+        captures=captures.rows,
         pages=len(pages),
         links=links.rows,
         words=pc.sum(pages["word_count"], min_count=0).as_py(),
         text_bytes=pc.sum(pc.binary_length(pages["text"]), min_count=0).as_py(),
     )
-    matched = choice.exclude.matched_rules(captures)
-    return Written(parts, totals, _tally(captures["outcome"]), _tally(problems["kind"]), matched)
+    return Written(parts, totals, outcomes, _tally(problems["kind"]), matched)
 
 
 def _tally(values: pa.ChunkedArray) -> Counter[str]:

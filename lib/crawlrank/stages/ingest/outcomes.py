@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from crawlrank.arrays import Bools, Ints, find, mask, run_starts
 from crawlrank.corpus.parsed import RENDERED_PREFIX, WITH_TEXT, Holds
@@ -26,10 +27,17 @@ class Verdict:
     """The stored texts that make the pages, each with its `role`."""
     redirects: pa.Table
     """The redirects that are the last word on URLs which are no pages."""
+    undecided: pa.Table
+    """The few captures of an unfinished URL that its later captures must be judged with."""
 
 
-def judge(seen: pa.Table, originals: pa.Table, choice: Choice) -> Verdict:
-    """Decide on all the captures of some URLs."""
+def time_of(captures: pa.Table) -> pa.ChunkedArray:
+    """Give a number by which captures are in the order of their dates, with the undated first."""
+    return captures["captured_at"].cast(pa.int64()).fill_null(_UNDATED)
+
+
+def judge(seen: pa.Table, originals: pa.Table, choice: Choice, *, unfinished: bool = False) -> Verdict:
+    """Decide on all the captures of some URLs. With `unfinished`, the one with the highest id may have later ones."""
     rows = _in_order(seen)
     ids = rows["page_id"].fill_null(0).to_numpy()
     url = np.cumsum(np.bincount(run_starts(ids), minlength=len(rows))) - 1
@@ -47,7 +55,8 @@ def judge(seen: pa.Table, originals: pa.Table, choice: Choice) -> Verdict:
 
     addresses = pc.replace_substring_regex(rows["url"], RENDERED_PREFIX, "")
     same_address = mask(pc.equal(addresses, addresses.take(np.maximum(latest, 0))))
-    removed = _last(chosen & (holds == Holds.NOT_FOUND) & same_address & (time > time[latest]), url) >= 0
+    removal = chosen & (holds == Holds.NOT_FOUND) & same_address & (time > time[latest])
+    removed = _last(removal, url) >= 0
 
     # What the browser showed after a later answer, such as an error page, is not this page's text.
     later = answers & (time > time[latest])
@@ -77,10 +86,20 @@ def judge(seen: pa.Table, originals: pa.Table, choice: Choice) -> Verdict:
     role = np.select([is_rendering, rendering >= 0], [Role.RENDERING, Role.PAGE_WITH_RENDERING], Role.PAGE)
     requests = with_columns(rows, url=addresses, first_captured_at=first_captured_at, role=role.astype(np.int8))
     last_answer = _last(chosen & answers, url)
+
+    is_open = (url == url[-1]) & unfinished
+    undecided = np.zeros(len(rows), dtype=bool)
+    if unfinished:
+        content = _is_content(rows, holds)
+        for flags in good, rendered, position == rendering, removal, answers, chosen & answers, content:
+            undecided[np.flatnonzero(flags & is_open)[-1:]] = True
+        for flags in good & (time > _UNDATED), later:
+            undecided[np.flatnonzero(flags & is_open)[:1]] = True
     return Verdict(
-        with_columns(rows, outcome=pa.array(outcome, pa.string())),
-        requests.filter(is_page | is_rendering),
-        rows.filter((position == last_answer) & leads_away & ~has_page),
+        with_columns(rows, outcome=pa.array(outcome, pa.string())).filter(~undecided),
+        requests.filter((is_page | is_rendering) & ~is_open),
+        rows.filter((position == last_answer) & leads_away & ~has_page & ~is_open),
+        rows.select(seen.column_names).filter(undecided),
     )
 
 
@@ -88,12 +107,13 @@ def _in_order(seen: pa.Table) -> pa.Table:
     """Sort each URL's captures so that the one which counts comes last, whatever the order of the input."""
     rows = with_columns(
         seen,
-        time=seen["captured_at"].cast(pa.int64()).fill_null(_UNDATED),
+        key=seen["page_id"].fill_null(0),
+        time=time_of(seen),
         is_response=pc.not_equal(seen["record_type"], "conversion"),
         is_final=pc.starts_with(seen["url"], "urn:textFinal:", ignore_case=True),
         tie=seen["digest"].fill_null(""),
     )
-    keys = ("page_id", "time", "is_response", "is_final", "tie", "url", "record_id", "file", "record_offset")
+    keys = ("key", "time", "is_response", "is_final", "tie", "url", "record_id", "file", "record_offset")
     return rows.sort_by([(key, "ascending") for key in keys])
 
 
@@ -115,12 +135,19 @@ def _take_originals(rows: pa.Table, originals: pa.Table, url: Ints) -> pa.Table:
     holds = pool["holds"].take(source).to_numpy()
 
     # "Not modified" needs no clue: it means the content before it, even if that is a revisit which found none.
-    undigested = mask(pc.equal(rows["digest"].fill_null(EMPTY_DIGEST), EMPTY_DIGEST))
-    unmodified = is_revisit & ~found & (mask(pc.equal(rows["status"], 304)) | undigested)
-    is_content = np.isin(holds, (Holds.BODY, Holds.NOT_TEXT, Holds.REVISIT)) & ~unmodified
+    is_content = _is_content(rows, holds)
+    unmodified = (holds == Holds.REVISIT) & ~is_content
     before = np.maximum.accumulate(np.where(is_content, position, -1))
     source = np.where(unmodified & (before >= 0) & (url[before] == url), source[before], source)
     return with_columns(rows, **{name: pool[name].take(source) for name in inherited})
+
+
+def _is_content(rows: pa.Table, holds: NDArray[np.object_]) -> Bools:
+    """Tell the captures that a later "not modified" can mean. A revisit that itself says no more than that is none."""
+    undigested = mask(pc.equal(rows["digest"].fill_null(EMPTY_DIGEST), EMPTY_DIGEST))
+    unmodified = mask(pc.equal(rows["status"], 304)) | undigested
+    content: Bools = np.isin(holds, (Holds.BODY, Holds.NOT_TEXT)) | ((holds == Holds.REVISIT) & ~unmodified)
+    return content
 
 
 def _last(flags: Bools, url: Ints) -> Ints:

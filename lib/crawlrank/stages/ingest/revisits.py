@@ -24,7 +24,10 @@ _OFFERS = Stream(
         | dict.fromkeys(("url", "digest", "holds", "location", "lang"), pa.string())
     ),
 )
-_WANTS = Stream("wants", pa.schema({"key": pa.int64(), "place": pa.int64(), "page_id": pa.int64(), "clue": pa.int8()}))
+_WANTS = Stream(
+    "wants",
+    pa.schema(dict.fromkeys(("key", "place", "page_id"), pa.int64()) | {"captured_at": TIMESTAMP, "clue": pa.int8()}),
+)
 _COLUMNS = (*_OFFERS.schema.names[2:], "page_id", "record_id", "refers_to", "refers_to_url", "refers_to_date")
 
 
@@ -61,9 +64,8 @@ def match_clues(layout: Layout, inbox: Inbox) -> Iterator[Message]:
     for wants in inbox.batches(_WANTS):
         rows, found = find(wants["key"].to_numpy(), offers["key"].to_numpy())
         wants = wants.filter(found)
-        matched = with_columns(
-            offers.take(rows[found]), revisit=wants["place"], clue=wants["clue"], page_id=wants["page_id"]
-        )
+        own = {name: wants[name] for name in ("clue", "page_id", "captured_at")}
+        matched = with_columns(offers.take(rows[found]), revisit=wants["place"], **own)
         yield from layout.by_id(ORIGINALS, matched, "page_id")
 
 

@@ -29,8 +29,12 @@ _TARGET = {"target_id": pa.int64(), "target_url": pa.string(), "target_host": pa
 # `place` is a row of `_parsed`: the number of the file in the upper 32 bits, and the row in the lower.
 SEEN = Stream("seen", _fields(*_CAPTURE, "holds", "host", "location", "lang", place=pa.int64()))
 ORIGINALS = Stream(
-    "originals", _fields("holds", "location", "lang", revisit=pa.int64(), place=pa.int64(), clue=pa.int8())
+    "originals",
+    _fields(
+        "page_id", "captured_at", "holds", "location", "lang", revisit=pa.int64(), place=pa.int64(), clue=pa.int8()
+    ),
 )
+"""`page_id`, `captured_at` and `revisit` are the revisit's own id, date and place."""
 PROBLEMS = Stream("problems", tables.PROBLEMS.schema)
 CAPTURES = Stream("captures", tables.CAPTURES.schema.append(_PARSED.field("host")))
 REQUESTS = Stream("requests", _fields(*_PAGE, first_captured_at=TIMESTAMP, place=pa.int64(), role=pa.int8()))

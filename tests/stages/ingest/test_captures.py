@@ -1,0 +1,67 @@
+import random
+from datetime import UTC, datetime, timedelta
+
+import pyarrow as pa
+import pytest
+
+from crawlrank.corpus.parsed import Holds
+from crawlrank.settings.ingest import IngestSettings
+from crawlrank.spark.blocks import pack
+from crawlrank.spark.shuffle import Inbox
+from crawlrank.stages.ingest import streams
+from crawlrank.stages.ingest.build import choice_of
+from crawlrank.stages.ingest.captures import verdicts
+
+START = datetime(2024, 1, 1, tzinfo=UTC)
+KINDS = [Holds.BODY, Holds.RENDERED_TEXT, Holds.REVISIT, Holds.NOT_FOUND, Holds.REDIRECT, Holds.OTHER_STATUS]
+
+
+def inbox_of(seed):
+    """Make up the captures of some URLs, each of which has only some kinds."""
+    lots, seen, originals = random.Random(seed), [], []
+    for page_id in range(-4, 4):
+        for holds in lots.choices(lots.sample(KINDS, lots.randint(1, 6)), k=14):
+            own = {"page_id": page_id, "captured_at": START + timedelta(minutes=lots.randrange(40))}
+            own["captured_at"] = own["captured_at"] if lots.random() < 0.95 else None
+            if holds == Holds.REVISIT and lots.random() < 0.3:
+                originals.append(
+                    own | {"holds": Holds.BODY, "revisit": len(seen), "place": 1000 + len(seen), "clue": 0}
+                )
+            seen.append(
+                own
+                | {"url": f"{lots.choice(['http', 'https'])}://a.example/{page_id}", "host": "a.example"}
+                | {"holds": holds, "status": lots.choice([200, 304]), "digest": "x", "record_type": "response"}
+                | {"location": "http://b.example/" if holds == Holds.REDIRECT else None}
+                | {"place": len(seen), "record_offset": len(seen)}
+            )
+    sent = [(streams.SEEN, seen), (streams.ORIGINALS, originals)]
+    return Inbox(0, [(0, stream.name, pack(pa.Table.from_pylist(rows, stream.schema))) for stream, rows in sent])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_captures_of_a_url_get_the_same_verdict_a_few_at_a_time_as_all_at_once(monkeypatch, seed):
+    choice = choice_of(IngestSettings())
+    if seed % 2:
+        choice = type(choice)(
+            START + timedelta(minutes=5), START + timedelta(minutes=30), choice.include, choice.exclude, ()
+        )
+
+    def merged(found):
+        return [
+            sorted(
+                (row for each in found for row in getattr(each, name).select(columns).to_pylist()),
+                key=lambda row: row["record_offset"],
+            )
+            for name, columns in [
+                ("captures", ["record_offset", "outcome"]),
+                ("requests", streams.REQUESTS.schema.names),
+                ("redirects", ["record_offset"]),
+            ]
+        ]
+
+    [whole] = verdicts(inbox_of(seed), choice)
+    monkeypatch.setattr("crawlrank.spark.shuffle.MAX_ROWS", 4)
+    pieces = list(verdicts(inbox_of(seed), choice))
+
+    assert len(pieces) > 16
+    assert merged(pieces) == merged([whole])
