@@ -12,7 +12,7 @@ from bench import skewed
 from bench.markdown import table
 from bench.piles import Pile
 from bench.processes import Cost, cost_of, crawlrank
-from bench.stages import logging_to, stage_rows
+from bench.stages import logging_to, shuffling_through_spark, stage_rows
 from bench.workspace import Workspace
 
 
@@ -93,11 +93,14 @@ def tenfold_rows(work: Workspace) -> list[str]:
     once, tenfold, events = [], [], work.folder / "events"
     for _ in range(work.rounds):
         once.append(work.build("docs", *work.docs_archives))
-        tenfold.append(work.build("tenfold", *work.tenfold_archives, environment=logging_to(events)))
+        tenfold.append(work.build("tenfold", *work.tenfold_archives))
+    counted = work.path("counted")
+    shutil.rmtree(counted, ignore_errors=True)
+    cost_of(shuffling_through_spark("run", *work.tenfold_archives, "--corpus", counted), logging_to(events))
     return [
         *_compared({"docs crawl": once, "ten times that": tenfold}, "`crawlrank run`"),
         "",
-        *stage_rows(work.tenfold(), events),
+        *stage_rows(counted, events),
     ]
 
 

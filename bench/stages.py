@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -19,6 +20,12 @@ def logging_to(folder: Path) -> dict[str, str]:
     settings = ("enabled=true", f"dir={folder.as_uri()}", "compress=false", "rolling.enabled=false")
     flags = [word for setting in settings for word in ("--conf", f"spark.eventLog.{setting}")]
     return os.environ | {"PYSPARK_SUBMIT_ARGS": shlex.join([*flags, "pyspark-shell"])}
+
+
+def shuffling_through_spark(*arguments: object) -> list[object]:
+    """Give the command `crawlrank`, changed to hand Spark its blocks as on a cluster, so that Spark counts them."""
+    change = "from crawlrank.spark import cluster; cluster.is_one_machine = lambda master: False"
+    return [sys.executable, "-c", f"{change}; from crawlrank.cli import main; main()", *arguments]
 
 
 def stage_rows(root: Path, events: Path) -> list[str]:
