@@ -7,7 +7,7 @@ PIP_INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-ch
 NATIVE := $(shell find lib/native/src) lib/native/Cargo.toml lib/native/Cargo.lock
 CARGO = cd lib/native && PYO3_PYTHON=$(abspath $(VENV))/bin/python cargo
 
-.PHONY: demo install wheel test native-test cluster-test yarn-test wheel-test jars lint format docs bench constraints java
+.PHONY: demo install wheel test native-test cluster-test spark-test yarn-test wheel-test jars lint format docs bench constraints java
 
 demo: java $(INSTALLED)
 	@$(VENV)/bin/crawlrank demo
@@ -29,6 +29,17 @@ native-test:
 
 cluster-test: java jars $(DEVELOPING)
 	$(VENV)/bin/pytest -m cluster
+
+# The oldest and the newest Spark that are supported. The job is also submitted by each one's own spark-submit.
+SPARKS ?= 4.0.0 4.3.0
+spark-test: java jars $(DEVELOPING) $(SPARKS:%=build/spark-%/.installed)
+	for version in $(SPARKS); do PYTHONPATH=$(CURDIR)/build/spark-$$version $(VENV)/bin/pytest \
+	  tests/spark tests/promise tests/stages/test_graphframes.py -k 'internals or warc_source or laptop or both_engines' \
+	  || exit; done
+
+build/spark-%/.installed: | $(DEVELOPING)
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(@D) pyspark==$*
+	@touch $@
 
 yarn-test: java $(DEVELOPING) build/hadoop-classpath
 	HADOOP_CLASSPATH_FILE=build/hadoop-classpath $(VENV)/bin/pytest -m yarn
