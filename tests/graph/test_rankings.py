@@ -73,7 +73,7 @@ def test_salsa_is_where_its_walk_comes_to_rest(graph):
         assert scores == pytest.approx(start @ np.linalg.matrix_power(step, 2**16), abs=1e-9)
 
 
-def test_camps_are_the_next_singular_vectors_with_their_longer_end_positive(graph):
+def test_secondary_vectors_are_the_next_singular_vectors_with_their_longer_end_positive(graph):
     expected = np.linalg.svd(nx.to_numpy_array(graph))[2][:3]
     expected *= np.sign(expected.min(axis=1) + expected.max(axis=1))[:, None]
     vectors, _ = secondary_vectors(matrix(graph.edges, 60), hashes(60))
@@ -152,9 +152,17 @@ def test_degrees_without_a_tail_get_no_power_law():
     assert fit_power_law(np.array([0, 3, 4]), np.array([10, 500, 500])) is None
 
 
-def test_camps_converge_where_groups_are_equally_or_almost_equally_strong():
+def test_secondary_vectors_converge_where_groups_are_equally_or_almost_equally_strong():
     sizes = [300, 200, 200, 199, 20, 20, 20, 20]
     stars = matrix(list(enumerate(np.repeat(np.arange(8), sizes), start=8)), 8 + sum(sizes))
     vectors, progress = secondary_vectors(stars, hashes(stars.shape[0]), Stopping(max_rounds=20))
     assert progress.converged
     assert np.square(vectors[1:, 1:3]).sum() == pytest.approx(2)
+
+
+def test_secondary_vectors_converge_where_plain_rounds_would_need_over_a_hundred():
+    """The seventh eigenvalue is 0.9 of the third, and 0.9 to the 175th is the tolerance."""
+    strengths = np.concatenate([[1.3, 1.1, 1, 0.96, 0.94, 0.92], np.linspace(0.9, 0, 200)])
+    vectors, progress = secondary_vectors(csr_array(np.diag(strengths**0.5)), hashes(206), Stopping(max_rounds=60))
+    assert progress.converged
+    assert vectors == pytest.approx(np.eye(206)[:3], abs=1e-6)

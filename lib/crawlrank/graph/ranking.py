@@ -16,7 +16,7 @@ from crawlrank.graph.salsa import salsa
 from crawlrank.graph.secondary_vectors import secondary_vectors
 
 BYTES_A_LINK = 17
-BYTES_A_NODE = 280
+BYTES_A_NODE = 300
 """What `rank` holds at its peak."""
 
 

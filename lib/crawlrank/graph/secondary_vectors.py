@@ -1,5 +1,7 @@
 """The authority vectors after the first (Kleinberg, 1999). Nodes of opposite sign are seldom cited together."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from crawlrank.arrays import Floats, Ints
@@ -18,31 +20,58 @@ MAX_ROUNDS = 100
 
 _TIE = 1e-6
 _LOST = 1e-13
-_ROWS_IN_CACHE = 4096
+_ROWS_IN_CACHE = 2048
+_CLEARANCE = 0.9
+"""Nothing is damped that is nearly as strong as a wanted vector, which would then never stand out from the rest."""
+
+
+class Momentum(NamedTuple):
+    """A round takes `shift` times the vectors, and `drag` times the vectors before those, from what it has grown.
+
+    That is Chebyshev's recurrence, which damps all weaker vectors fastest.
+    """
+
+    shift: float = 0.0
+    drag: float = 0.0
+
+    @classmethod
+    def after(cls, progress: Progress, strengths: Floats) -> "Momentum":
+        """`strengths` are the lengths to which the last round grew the vectors. The first round's mean nothing."""
+        if progress.rounds < 2:
+            return cls()
+        damped = float(min(strengths.min(), _CLEARANCE * strengths[:WANTED].min()))
+        return cls(damped / 2, (damped / 4) ** 2)
 
 
 def secondary_vectors(links: Operator, ids: Ints, stopping: Stopping = DEFAULT_STOPPING) -> tuple[Floats, Progress]:
     """Give the first right singular vectors as rows, by subspace iteration. Each one's longer end is positive."""
     incoming = links.transpose()
     vectors: Floats = np.column_stack([ids % prime / prime - 0.5 for prime in START_PRIMES])
-    progress = start(stopping)
+    earlier, momentum, progress = np.zeros_like(vectors), Momentum(), start(stopping)
     while not progress.finished:
-        vectors, residual = _one_round(vectors, incoming @ (links @ vectors))
+        residual, strengths = _advance(vectors, earlier, incoming @ (links @ vectors), momentum)
         progress = progress.after(residual)
+        momentum = Momentum.after(progress, strengths)
     wanted = vectors.T[:WANTED]
     return wanted * signs(wanted.min(axis=1), wanted.max(axis=1))[:, None], progress
 
 
-def _one_round(former: Floats, grown: Floats) -> tuple[Floats, float]:
-    """Give the next vectors, and the farthest that a wanted one has moved. The former ones are overwritten."""
-    mix, moved = next_vectors(grown.T @ grown).T, np.zeros(WANTED)
-    for first in range(0, len(former), _ROWS_IN_CACHE):
-        rows = slice(first, first + _ROWS_IN_CACHE)
-        new = grown[rows] @ mix
-        change = new - former[rows]
-        moved += (change.T @ change).diagonal()[:WANTED]
-        former[rows] = new
-    return former, float(np.sqrt(moved.max()))
+def _advance(vectors: Floats, earlier: Floats, grown: Floats, momentum: Momentum) -> tuple[float, Floats]:
+    """Move `vectors` and `earlier` on by a round, in place. Give the residual, and the strengths."""
+    blocks = [slice(first, first + _ROWS_IN_CACHE) for first in range(0, len(vectors), _ROWS_IN_CACHE)]
+    products, strengths, moved = np.zeros((3, len(START_PRIMES), len(START_PRIMES)))
+    for rows in blocks:
+        strengths += grown[rows].T @ grown[rows]
+        damped = earlier[rows] = grown[rows] - momentum.shift * vectors[rows] - momentum.drag * earlier[rows]
+        products += damped.T @ damped
+    mix = np.ascontiguousarray(next_vectors(products).T)
+    for rows in blocks:
+        new = earlier[rows] @ mix
+        change = new - vectors[rows]
+        moved += change.T @ change
+        earlier[rows] = vectors[rows] @ mix
+        vectors[rows] = new
+    return float(np.sqrt(moved.diagonal()[:WANTED].max())), np.sqrt(strengths.diagonal())
 
 
 def start(stopping: Stopping) -> Progress:

@@ -8,7 +8,6 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession, Window, functions
 from pyspark.sql.functions import col
 
-from crawlrank.corpus.part import Part
 from crawlrank.graph.convergence import Stopping
 from crawlrank.graph.policy import Policy
 from crawlrank.graph.reduction import EDGES
@@ -16,7 +15,7 @@ from crawlrank.spark.graph_files import Ranked, Slice
 from crawlrank.spark.graphframes import frames
 from crawlrank.spark.graphframes.bow_tie import bow_tie
 from crawlrank.spark.graphframes.checkpoints import Checkpoints, open_checkpoints
-from crawlrank.spark.graphframes.components import components, salsa
+from crawlrank.spark.graphframes.components import salsa
 from crawlrank.spark.graphframes.iteration import iterate
 from crawlrank.spark.graphframes.jars import load_graphframes
 from crawlrank.spark.graphframes.messages import Links, columns, gather
@@ -26,7 +25,7 @@ _ROWS_A_TASK = 1_000_000
 _COUNTS = {"in_links": "in_links", "out_links": "out_links", "linking_domains": "bigint(round(linking_domains))"}
 
 _in_use = Lock()
-"""Two stages may want the engine at once, and Spark has only one checkpoint folder."""
+"""Runs that share a session may want the engine at once, and Spark has only one checkpoint folder."""
 
 
 def rank_on_cluster(context: Context, slices: Sequence[Slice], policy: Policy, stopping: Stopping) -> Ranked:
@@ -43,14 +42,6 @@ def rank_on_cluster(context: Context, slices: Sequence[Slice], policy: Policy, s
         scores = gather("max", columns(nodes, _COUNTS), iterated, parts, *salsa(nodes, links.by_source, checkpoints))
         files = frames.write(scores.fillna(0), context.output, slices[0].nodes.folder, len(slices))
     return Ranked(files, {**progress, "bow_tie_search": search})
-
-
-def components_on_cluster(context: Context, pairs: Sequence[Part]) -> list[Part]:
-    """Give each partition's ids and their components, from files with source and target."""
-    with _session(context, sum(part.rows for part in pairs)) as (spark, checkpoints):
-        edges = frames.read(spark, pairs, pa.schema({"source": pa.int64(), "target": pa.int64()})).toDF("src", "dst")
-        found = components(checkpoints.save(edges, "pairs"), checkpoints)
-        return frames.write(found, context.output, pairs[0].folder, len(pairs))
 
 
 @contextmanager

@@ -6,14 +6,16 @@ from itertools import product
 import numpy as np
 from pyspark.sql import DataFrame
 
+from crawlrank.arrays import Floats
 from crawlrank.graph.convergence import Progress, Stopping
 from crawlrank.graph.pagerank import DAMPING
-from crawlrank.graph.secondary_vectors import START_PRIMES, WANTED, next_vectors, signs, start
+from crawlrank.graph.secondary_vectors import START_PRIMES, WANTED, Momentum, next_vectors, signs, start
 from crawlrank.spark.graphframes.checkpoints import Checkpoints
 from crawlrank.spark.graphframes.messages import Links, columns, gather
 
 _VECTORS = [f"authority_{number + 1}" for number in range(len(START_PRIMES))]
 _KEPT = {name: name for name in ("out_links", "authority", "pagerank", *_VECTORS[:WANTED])}
+_FOR_MOMENTUM = {name: name for vector in _VECTORS for name in (vector, f"earlier_{vector}")}
 _FOR_VECTORS = "sqrt(for_authorities * for_hubs)"
 
 
@@ -25,17 +27,25 @@ def iterate(
     A round has two shuffles and one checkpoint, and then one shuffle once only PageRank is left.
     """
     starts = {name: f"pmod(id, {p}) / {p}D - 0.5D" for name, p in zip(_VECTORS, START_PRIMES, strict=True)}
-    nodes = columns(nodes, _KEPT | starts | {"authority": "0D", "pagerank": f"1D / {size}"})
+    nodes = columns(
+        nodes, _KEPT | dict.fromkeys(_FOR_MOMENTUM, "0D") | starts | {"authority": "0D", "pagerank": f"1D / {size}"}
+    )
     counted = links.changed(lambda frame: frame.filter("for_hubs > 0"))
     progress = {"hits": Progress(stopping), "pagerank": Progress(stopping), "camps": start(stopping)}
+    momentum = Momentum()
     while running := [ranking for ranking in progress if not progress[ranking].finished]:
         hubs = _hubs(nodes, counted, running, is_first=not progress["hits"].rounds)
         sent = (links if "pagerank" in running else counted).forwards(hubs, _to_authorities(running))
-        received = checkpoints.save(gather("sum", sent, columns(nodes, _KEPT)), "scores").fillna(0)
-        scaled = _scaled(received, running, size)
+        kept = columns(nodes, _KEPT | _FOR_MOMENTUM if "camps" in running else _KEPT)
+        received = checkpoints.save(gather("sum", sent, kept), "scores").fillna(0)
+        if "camps" in running:
+            received = received.selectExpr("*", *(_damped(name, momentum) for name in _VECTORS))
+        scaled, strengths = _scaled(received, running, size)
         residuals = received.selectExpr(*(_residual(ranking, scaled) for ranking in running)).head(1)[0]
         progress |= {ranking: progress[ranking].after(each) for ranking, each in zip(running, residuals, strict=True)}
         nodes = columns(received, _KEPT | scaled)
+        if "camps" in running:
+            momentum = Momentum.after(progress["camps"], strengths)
     return _finished(nodes, counted, checkpoints), progress
 
 
@@ -60,24 +70,31 @@ def _to_authorities(running: Collection[str]) -> dict[str, str]:
     return {name: value for ranking in running for name, value in messages[ranking].items()}
 
 
-def _scaled(received: DataFrame, running: Collection[str], size: int) -> dict[str, str]:
-    """Turn what the nodes received into their next scores, which takes a few sums over all of them."""
+def _damped(name: str, momentum: Momentum) -> str:
+    return f"raw_{name} - {momentum.shift!r}D * {name} - {momentum.drag!r}D * earlier_{name} AS damped_{name}"
+
+
+def _scaled(received: DataFrame, running: Collection[str], size: int) -> tuple[dict[str, str], Floats]:
+    """Turn what the nodes received into their next scores, by a few sums over all. Give the vectors' strengths too."""
+    products = [f"sum(damped_{min(pair)} * damped_{max(pair)})" for pair in product(_VECTORS, repeat=2)]
     needed = {
         "hits": ["sqrt(sum(raw_authority * raw_authority))"],
         "pagerank": ["sum(raw_pagerank)"],
-        "camps": [f"sum(raw_{min(pair)} * raw_{max(pair)})" for pair in product(_VECTORS, repeat=2)],
+        "camps": [*products, *(f"sqrt(sum(raw_{name} * raw_{name}))" for name in _VECTORS)],
     }
     sums = received.selectExpr(*(f"array({', '.join(needed[each])}) AS {each}" for each in running)).head(1)[0]
-    scaled = {}
+    scaled, strengths = {}, np.zeros(0)
     if "hits" in running:
         scaled["authority"] = f"raw_authority / {sums['hits'][0] or 1.0!r}D"
     if "pagerank" in running:
         scaled["pagerank"] = f"raw_pagerank + {(1 - sums['pagerank'][0]) / size!r}D"
     if "camps" in running:
-        mixes = next_vectors(np.reshape(sums["camps"], (len(_VECTORS), -1))).tolist()
-        for name, mix in zip(_VECTORS, mixes, strict=True):
-            scaled[name] = " + ".join(f"raw_{raw} * {share!r}D" for raw, share in zip(_VECTORS, mix, strict=True))
-    return scaled
+        dots, strengths = np.split(np.array(sums["camps"]), [len(products)])
+        for name, mix in zip(_VECTORS, next_vectors(dots.reshape(len(_VECTORS), -1)).tolist(), strict=True):
+            terms = [f"{vector} * {share!r}D" for vector, share in zip(_VECTORS, mix, strict=True)]
+            scaled[name] = " + ".join(f"damped_{term}" for term in terms)
+            scaled[f"earlier_{name}"] = " + ".join(terms)
+    return scaled, strengths
 
 
 def _residual(ranking: str, scaled: Mapping[str, str]) -> str:
