@@ -5,18 +5,26 @@ import pickle
 import shutil
 import sys
 import time
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
 
 from bench.markdown import table
 from bench.power_law import PowerLawGraph
-from bench.processes import cost_of
+from bench.processes import Cost, cost_of
 from bench.workspace import Workspace
+from crawlrank.arrays import Floats
 from crawlrank.corpus.folder import Folder
 from crawlrank.corpus.output import Output
+from crawlrank.graph import ranking
 from crawlrank.graph.convergence import DEFAULT_STOPPING
+from crawlrank.graph.hits import hits
+from crawlrank.graph.pagerank import pagerank
 from crawlrank.graph.policy import Policy
 from crawlrank.stages.graph.build import rank_in_memory
 
@@ -41,11 +49,15 @@ def in_memory_rows(work: Workspace) -> list[str]:
     apart = np.abs(scores["pagerank"].to_numpy() - np.load(folder / "pagerank.npy")[np.argsort(graph.ids)]).sum()
     [(timed, peer)] = json.loads((folder / "igraph.json").read_text()).items()
     shutil.rmtree(folder)
+
+    def cells(seconds: Sequence[float], cost: Cost) -> list[str]:
+        return [*(f"{each:.1f}" for each in seconds), f"{seconds[0] / peer[0]:.2f}×", f"{cost.peak_bytes / 1e9:.2f}"]
+
     rows = [
-        ["igraph", timed, *(f"{each:.1f}" for each in peer), "1.00×", f"{theirs.peak_bytes / 1e9:.2f}"],
-        ["crawlrank", "loading, all scores and the bow-tie, written", *(f"{each:.1f}" for each in times)],
+        ["igraph", timed, *cells(peer, theirs)],
+        ["crawlrank", timed, *cells(times["pagerank"] + times["hits"], ours)],
+        ["crawlrank", "also loading, SALSA, two more vectors, the bow-tie and writing", *cells(times["all"], ours)],
     ]
-    rows[1] += [f"{times[0] / peer[0]:.2f}×", f"{ours.peak_bytes / 1e9:.2f}"]
     size = f"{sum(piece.edges.rows for piece in slices):,} links, {graph.nodes:,} nodes"
     rounds = ", ".join(f"{name} {progress.rounds}" for name, progress in ranked.progress.items())
     header = [size, "work", "seconds", "processor seconds", "time against igraph", "peak GB"]
@@ -54,9 +66,16 @@ def in_memory_rows(work: Workspace) -> list[str]:
 
 def _rank(folder: Path) -> None:
     slices = pickle.loads((folder / "slices.pickle").read_bytes())
-    start, processor = time.perf_counter(), time.process_time()
-    ranked = rank_in_memory(Output(Folder.at(str(folder))), slices, Policy.KEEP, DEFAULT_STOPPING)
-    times = time.perf_counter() - start, time.process_time() - processor
+    times: dict[str, Floats] = {}
+
+    def timed(name: str, work: Callable[..., Any], *arguments: Any) -> Any:
+        start = np.array([time.perf_counter(), time.process_time()])
+        result = work(*arguments)
+        times[name] = np.array([time.perf_counter(), time.process_time()]) - start
+        return result
+
+    with patch.multiple(ranking, hits=partial(timed, "hits", hits), pagerank=partial(timed, "pagerank", pagerank)):
+        ranked = timed("all", rank_in_memory, Output(Folder.at(str(folder))), slices, Policy.KEEP, DEFAULT_STOPPING)
     (folder / "ranked.pickle").write_bytes(pickle.dumps((ranked, times)))
 
 

@@ -37,7 +37,8 @@ class StandIns:
         real = ShardServer(LocalBackend([str(model.root)], SearchSettings(), print))
         self._model = Description.model_validate_json(real.handlers["describe"](b"{}"))
         self._census = replace(self._model.censuses[0], languages={"en": PAGES_A_SHARD})
-        distinct = [_summary(seed, listed_terms, self._census) for seed in range(_DISTINCT_SUMMARIES)]
+        like = Summary.from_bytes(self._model.summaries[0])
+        distinct = [_summary(seed, listed_terms, like) for seed in range(_DISTINCT_SUMMARIES)]
         self.summaries = [distinct[number % len(distinct)] for number in range(shards)]
         self.holdings = [tuple(range(server, shards, servers)) for server in range(servers)]
         self.largest_call = 0
@@ -66,11 +67,11 @@ class StandIns:
         return Answer(len(call.shards), tuple(Ranked(it.page_id, it.url, it.score, it.page_id, it) for it in hits))
 
 
-def _summary(seed: int, terms: int, census: Census) -> bytes:
+def _summary(seed: int, terms: int, like: Summary) -> bytes:
     """List "oak" for 1,000 pages, and random terms whose frequencies follow Zipf's law."""
     hashes = np.append(term_hashes(["oak"]), np.random.default_rng(seed).integers(-(2**63), 2**63, terms))
     df = np.append(1_000, PAGES_A_SHARD // np.arange(1, terms + 1) + 2)
-    return Summary(PAGES_A_SHARD, census.field_words, TermList.of(hashes, df), 2.0).to_bytes()
+    return replace(like, pages=PAGES_A_SHARD, listed=TermList.of(hashes, df), unlisted_mean=2.0).to_bytes()
 
 
 @contextmanager
