@@ -54,7 +54,9 @@ def _session(context: Context, rows: int) -> Iterator[tuple[SparkSession, Checkp
         spark.conf.set("spark.sql.shuffle.partitions", 1 + rows // _ROWS_A_TASK)
         # A checkpoint of an adaptive plan forgets its partitioning, and every round would shuffle it again.
         spark.conf.set("spark.sql.adaptive.enabled", "false")
+        # Spark's estimates of a checkpoint's size grow with every round, so nothing may be decided by them.
         spark.conf.set("spark.sql.autoBroadcastJoinThreshold", -1)
+        spark.conf.set("spark.sql.optimizer.runtime.bloomFilter.enabled", "false")
         spark.conf.set("spark.sql.constraintPropagation.enabled", "false")
         with open_checkpoints(spark.sparkContext, context.output.home) as checkpoints:
             yield spark, checkpoints
