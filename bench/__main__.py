@@ -11,12 +11,14 @@ import psutil
 
 from bench import (
     crawl,
+    disk,
     duplicates,
     front_end,
     graph_in_memory,
     graph_on_cluster,
     pipeline,
     ranking,
+    release,
     service,
     shards,
     topics,
@@ -44,6 +46,12 @@ def _communities(work: Workspace) -> list[str]:
     return topics.community_rows(work.judged("wikispeedia"), unlinked, work.judged("polblogs"), work.collections)
 
 
+def _throughput(work: Workspace) -> list[str]:
+    command = release.install_release(work.folder / "peers" / "release")
+    corpus = release.release_corpus(command, work.docs_archives, work.path("docs-by-release"))
+    return service.throughput_rows(work.docs(), command, corpus, work.rounds)
+
+
 def _labels(work: Workspace) -> list[str]:
     seconds = topics.topic_seconds(work.docs(), list(_TOPICS))
     return [*topics.label_rows(work.docs()), "", f"A topic on the spot takes {seconds:.2f} s."]
@@ -58,10 +66,14 @@ ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
     "joins": pipeline.joins_rows,
     "skew": pipeline.skew_rows,
     **{name: partial(pipeline.pile_rows, pile=pile) for name, pile in PILES.items()},
+    "disk": lambda work: disk.disk_rows(work.docs(), work.docs_archives),
     "ranking": lambda work: ranking.speed_rows(work.docs()),
     "growth": lambda work: ranking.growth_rows(work.docs(), work.tenfold()),
     "service": lambda work: service.service_rows(work.docs()),
     "front-end": lambda work: front_end.front_end_rows(work.docs(), work.size or front_end.SHARDS),
+    "throughput": _throughput,
+    "large-service": lambda work: service.large_service_rows(work.docs(), work.tenfold()),
+    "heavy-queries": lambda work: service.heavy_rows(work.docs()),
     "duplicates": lambda work: duplicates.duplicate_rows(work.docs()),
     "labels": _labels,
 }

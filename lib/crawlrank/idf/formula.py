@@ -1,5 +1,6 @@
 """Inverse document frequency."""
 
+import math
 from typing import overload
 
 import numpy as np
@@ -13,5 +14,6 @@ def idf(df: float, pages: int) -> float: ...
 def idf(df: Floats | Ints, pages: int) -> Floats: ...
 def idf(df: float | Floats | Ints, pages: int) -> float | Floats:
     """Give ln(1 + (N − df + 0.5) / (df + 0.5)): Robertson and Spärck Jones's weight, kept above zero as in Lucene."""
-    weights: float | Floats = np.log1p((pages - df + 0.5) / (df + 0.5))
+    odds = (pages - df + 0.5) / (df + 0.5)
+    weights: float | Floats = math.log1p(odds) if isinstance(odds, float) else np.log1p(odds)
     return weights

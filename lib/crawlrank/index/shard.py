@@ -39,7 +39,7 @@ class Shard:
         self.pages = pa.RecordBatch.from_struct_array(arrays.pop("pages"))
         self._columns = dict(zip(self.pages.schema.names, self.pages.columns, strict=True))
         self._spellings = arrays.pop("spellings")
-        self.reader = ShardReader(arrays | {name: self._columns[name] for name in ("page_id", "description")})
+        self.reader = ShardReader(arrays | {name: self._columns[name] for name in ("page_id", "url", "description")})
         """What reads the postings, the positions and the text."""
 
         self.page_ids: Ints = self.pages["page_id"].to_numpy()

@@ -25,6 +25,7 @@ class Ranking(NamedTuple):
 
     pages: list[int]
     page_ids: list[int]
+    urls: list[str]
     scores: list[float]
     matches: _native.Matches
 

@@ -41,7 +41,7 @@ _Priors = dict[str, Floats]
 
 
 class Node:
-    """Keeps nothing of a query, so any number of threads may share it."""
+    """Keeps no results. Any number of threads may share it."""
 
     def __init__(self, corpus: Corpus, shards: Sequence[Shard], settings: SearchSettings) -> None:
         self.collection = collection = Collection(shards)
@@ -80,10 +80,10 @@ class Node:
         priors = self._priors(task.model, (statistics or self.statistics).census.newest)
         if task.neighbours:
             priors = priors | {"linked pages": self._from_neighbours(task, search, priors)}
-        pages, ids, scores, matches = search.rank(task.depth, _total(priors), fold=task.fold)
+        pages, ids, urls, scores, matches = search.rank(task.depth, _total(priors), fold=task.fold)
 
         canonical_ids = list(map(self._signals.canonical_ids.item, pages))
-        ranking = list(map(Ranked, ids, collection.urls(pages), scores, canonical_ids))
+        ranking = list(map(Ranked, ids, urls, scores, canonical_ids))
         if task.detail == "usages":
             found = (usages(*collection.home(page)) for page in pages[:FEEDBACK_PAGES])
             ranking[:FEEDBACK_PAGES] = [page._replace(usages=each) for page, each in zip(ranking, found, strict=False)]
@@ -94,8 +94,9 @@ class Node:
             for row, hit in zip(rows, hits, strict=True):
                 ranking[row] = Ranked(ids[row], hit.url, scores[row], canonical_ids[row], hit)
         facets = self._facets.count(matches) if task.facets else None
-        spelling = self._spelling(plan, *task.typed, allowed, budget) if task.typed and not matches.total else None
-        return Answer(matches.total, tuple(ranking), facets, spelling)
+        total = matches.total
+        spelling = self._spelling(plan, *task.typed, allowed, budget) if task.typed and not total else None
+        return Answer(total, tuple(ranking), facets, spelling)
 
     def df(self, terms: Sequence[str]) -> Sequence[float]:
         return self.statistics.df(terms)
@@ -118,7 +119,7 @@ class Node:
 
     def _from_neighbours(self, task: Task, search: Search, priors: _Priors) -> Floats:
         if task.leaders is None:
-            _, ids, scores, _ = search.rank(NEIGHBOUR_PAGES, _total(priors), fold=False)
+            _, ids, _, scores, _ = search.rank(NEIGHBOUR_PAGES, _total(priors), fold=False)
         else:
             ids, scores = [page_id for page_id, _ in task.leaders], [score for _, score in task.leaders]
         return self._signals.from_neighbours(np.array(ids, dtype=np.int64), np.array(scores))

@@ -1,17 +1,17 @@
 """From a parsed query to a plan: stems, stop words, synonyms, and the bounds on how much work a query makes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
 
 from crawlrank.search.plan import APART, Condition, Group, Phrase, Placed, Plan, Stem, Weighted, Word
-from crawlrank.search.query import Occur, Query
+from crawlrank.search.query import Occur, Query, Text
 from crawlrank.search.query_words import Option, loose_options, whole_option
 from crawlrank.search.request import Match
 from crawlrank.search.synonyms import Synonyms
 from crawlrank.text.stems import DEFAULT_STEMMER, Stemming, query_terms, stem_words, stemmer_for
-from crawlrank.text.stopwords import stop_words
+from crawlrank.text.stopwords import all_stop_words, stop_words
 from crawlrank.text.words import words_of
 
 MAX_WORDS = 300
@@ -21,6 +21,8 @@ MAX_PHRASE_WORDS = 64
 # US, IT and WHO, and the letters that are stop words only as the ends of don't and it's.
 _MEANT = re.compile(r"(?<!\S)(?:(?!(?:AND|OR|NOT)\b)[A-Z]{2,}|[DMSTdmst])(?![\w'’])")
 
+_LONGEST_KEPT = 40
+"""How a text of up to so many characters was read is kept for later queries."""
 
 _Clause = tuple[Occur, list[Option]]
 
@@ -33,13 +35,14 @@ class Planner:
         self._stemmers = tuple(sorted({DEFAULT_STEMMER, *map(stemmer_for, languages)}))
         self._languages = sorted(filter(None, languages), key=lambda lang: (-languages[lang], lang)) or ["en"]
         self.word = lru_cache(maxsize=20_000)(self._word)
+        self._loose_clauses = lru_cache(maxsize=10_000)(_loose_clauses)
         self._synonyms: dict[str, list[str]] = {}
         for group in synonyms:
             for word in group:
                 self._synonyms.setdefault(self._main_stem(word), []).extend(group)
 
     def plan(self, query: Query, match: Match) -> Plan:
-        clauses, warnings = _within_bounds(_clauses(query))
+        clauses, warnings = _within_bounds(_clauses(query, self._loose_clauses))
         typed = {word.text for _, options in clauses for option in options for word in option.words}
         stops = self._stop_words(query, typed)
         if all(_is_stopped(option, stops) for occur, options in clauses if occur != "not" for option in options):
@@ -105,8 +108,8 @@ class Planner:
         asked = [condition.value for condition in query.filters if condition.field == "lang" and not condition.negated]
         main, *others = asked or self._languages
         stops = words & stop_words(main)
-        rest = words - stops
-        for lang in others:
+        rest = (words - stops) & all_stop_words()
+        for lang in others if rest else ():
             if found := rest & stop_words(lang):
                 stops |= found if len(found) > 1 else {word for word in found if not word.isascii()}
         if stops:
@@ -119,14 +122,19 @@ def _is_stopped(option: Option, stops: frozenset[str]) -> bool:
     return all(word.text in stops and not word.in_name for word in option.words)
 
 
-def _clauses(query: Query) -> Iterator[_Clause]:
+def _clauses(query: Query, kept: Callable[[Text, bool], list[_Clause]]) -> Iterator[_Clause]:
     """Give the clauses that have words. Loose text is one clause for each word, name or number."""
     for clause in query.clauses:
-        texts = [text for text in clause.options if words_of(text.text)]
+        texts = clause.options if len(clause.options) == 1 else [each for each in clause.options if words_of(each.text)]
         if clause.occur == "should" and len(texts) == 1:
-            yield from (("should", [option]) for option in loose_options(texts[0], plain=query.plain))
-        elif texts:
+            read = kept if len(texts[0].text) <= _LONGEST_KEPT else _loose_clauses
+            yield from read(texts[0], query.plain)
+        elif texts and words_of(texts[0].text):
             yield clause.occur, list(map(whole_option, texts))
+
+
+def _loose_clauses(text: Text, plain: bool) -> list[_Clause]:
+    return [("should", [option]) for option in loose_options(text, plain=plain)] if words_of(text.text) else []
 
 
 def _within_bounds(clauses: Iterator[_Clause]) -> tuple[list[_Clause], tuple[str, ...]]:

@@ -1,9 +1,9 @@
 """What scoring knows of the whole collection. The ways of getting IDF differ here and nowhere else."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -80,6 +80,12 @@ class Counted:
     def df(self, terms: Sequence[str]) -> Sequence[float]:
         return list(map(sum, zip(*[shard.reader.df(terms) for shard in self.shards], strict=True)))
 
+    @cached_property
+    def group_frequency(self) -> Callable[[Group], float]:
+        """`group_frequencies` of one group, kept for the groups that were asked for lately."""
+        copy = replace(self)  # A cache that held this object would keep its files mapped until a garbage collection.
+        return lru_cache(maxsize=10_000)(lambda group: _group_frequencies([group], copy)[group])
+
 
 @dataclass(frozen=True)
 class Gathered:
@@ -110,6 +116,12 @@ def group_frequencies(groups: Iterable[Group], statistics: Statistics) -> dict[G
     A stem counts for no more pages than have its stemmers. Otherwise one Spanish page would make "theme" as common as
     "them" is in English.
     """
+    if isinstance(statistics, Counted):
+        return {group: statistics.group_frequency(group) for group in groups}
+    return _group_frequencies(groups, statistics)
+
+
+def _group_frequencies(groups: Iterable[Group], statistics: Statistics) -> dict[Group, float]:
     stems = {group: [stem for word in group for stem in word.stems] for group in groups}
     terms = list({stem.term for its_stems in stems.values() for stem in its_stems})
     df, pages = dict(zip(terms, statistics.df(terms), strict=True)), statistics.census.stemmers

@@ -59,7 +59,7 @@ impl Position {
 }
 
 /// How BM25F weighs an occurrence by its field, and by the length of that field in its page.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FieldWeights {
     weights: [f32; FIELDS],
     fixed: f32,

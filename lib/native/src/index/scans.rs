@@ -11,7 +11,7 @@ pub fn all_postings(shard: &Shard) -> (Vec<u32>, Vec<u32>) {
     for row in 0..shard.term_count() {
         let postings = shard.postings(row);
         for block in 0..postings.block_count() {
-            counts.extend_from_slice(&postings.block_counts(block)[..postings.block_pages(block).len()]);
+            counts.extend_from_slice(&postings.block_counts(shard, block)[..postings.block_pages(block).len()]);
         }
         pages.extend(postings.pages);
     }
@@ -20,10 +20,10 @@ pub fn all_postings(shard: &Shard) -> (Vec<u32>, Vec<u32>) {
 
 /// Call `take` with each page that holds a term, and with its positions there.
 pub fn for_each_page(shard: &Shard, term_row: usize, mut take: impl FnMut(u32, &[Position])) {
-    let (mut postings, mut positions) = (shard.postings(term_row), Vec::new());
+    let (postings, mut positions) = (shard.postings(term_row), Vec::new());
     for row in 0..postings.pages.len() {
         positions.clear();
-        postings.positions(row, &mut positions);
+        postings.positions(shard, row, &mut positions);
         take(postings.pages[row], &positions);
     }
 }

@@ -17,6 +17,7 @@ pub type Arrays = HashMap<String, ArrayRef>;
 
 pub struct Shard {
     pub page_ids: ScalarBuffer<i64>,
+    pub urls: StringArray,
     pub descriptions: StringArray,
     /// The weights that the block maxima hold for.
     pub block_weights: FieldWeights,
@@ -39,7 +40,7 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Take what `Builder::finish` gave, with `terms`, `page_id` and `description`.
+    /// Take what `Builder::finish` gave, with `terms`, `page_id`, `url` and `description`.
     pub fn new(arrays: &Arrays) -> Result<Self> {
         let strings = |name| arrays.get(name).and_then(|array| array.as_string_opt()).cloned().ok_or(Error::Damaged);
         let bytes = |name| values::<types::UInt8Type>(arrays, name);
@@ -49,6 +50,7 @@ impl Shard {
         let pages = lengths.len() / FIELDS;
         Ok(Self {
             page_ids: values::<types::Int64Type>(arrays, "page_id")?,
+            urls: strings("url")?,
             descriptions: strings("description")?,
             block_weights: FieldWeights::of_block_maxima(&lengths),
             longest: std::array::from_fn(|field| lengths[field * pages..][..pages].iter().copied().max().unwrap_or(0)),
@@ -90,18 +92,19 @@ impl Shard {
         self.pages().min(self.df[term_row] as usize)
     }
 
-    pub fn postings(&self, term_row: usize) -> Postings<'_> {
-        Postings::new(self, term_row)
+    pub fn postings(&self, term_row: usize) -> Postings {
+        Postings::new(&self.postings, self.term_starts[term_row] as usize, self.df(term_row))
     }
 
-    pub(super) fn postings_from(&self, term_row: usize) -> &[u8] {
-        &self.postings[self.term_starts[term_row] as usize..]
+    #[inline]
+    pub(super) fn coded_postings(&self) -> &[u8] {
+        &self.postings
     }
 
     /// The words of one field of a page.
     #[inline]
     pub fn length(&self, field: usize, page: u32) -> u32 {
-        self.lengths[field * self.pages() + page as usize]
+        self.lengths[field * self.page_ids.len() + page as usize]
     }
 
     /// The words of a page's main text, which have the places below this number.

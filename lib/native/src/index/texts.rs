@@ -1,10 +1,12 @@
 //! The pages' main texts, laid end to end and compressed in frames that are read one at a time.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use arrow_buffer::ScalarBuffer;
-use zstd::bulk::{Compressor, Decompressor};
+use zstd::bulk::Compressor;
 use zstd::dict::DecoderDictionary;
+use zstd::zstd_safe::DCtx;
 
 use super::{Error, Result};
 
@@ -13,6 +15,10 @@ const FRAME_BYTES: usize = 8 << 10;
 const DICTIONARY_BYTES: usize = 256 << 10;
 const SAMPLED_FRAMES: usize = 512;
 const LEVEL: i32 = 3;
+
+thread_local! {
+    static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+}
 
 #[derive(Default)]
 pub struct Compressed {
@@ -51,11 +57,12 @@ impl Texts {
 
     /// Give a stretch that starts at a character. A character that its end cuts is left out.
     pub fn read(&self, bytes: Range<usize>) -> Result<String> {
-        let mut decompressor = Decompressor::with_prepared_dictionary(&self.dictionary).map_err(|_| Error::Damaged)?;
         let (mut text, mut frame) = (Vec::new(), Vec::with_capacity(FRAME_BYTES));
         for number in bytes.start / FRAME_BYTES..bytes.end.div_ceil(FRAME_BYTES) {
             let stored = &self.frames[self.frame_starts[number] as usize..self.frame_starts[number + 1] as usize];
-            decompressor.decompress_to_buffer(stored, &mut frame).map_err(|_| Error::Damaged)?;
+            DECOMPRESSOR
+                .with_borrow_mut(|zstd| zstd.decompress_using_ddict(&mut frame, stored, self.dictionary.as_ddict()))
+                .map_err(|_| Error::Damaged)?;
             let first = number * FRAME_BYTES;
             text.extend_from_slice(&frame[bytes.start.saturating_sub(first)..frame.len().min(bytes.end - first)]);
         }

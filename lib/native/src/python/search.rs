@@ -19,7 +19,7 @@ use crate::index::search::{self, Task, models};
 type PhraseTuple = (Vec<Vec<usize>>, bool);
 type ScoringTuple<'py> = (PyRef<'py, Model>, Vec<(usize, f64)>, Vec<(usize, usize, u32, f64)>);
 type SnippetTuple = (String, Vec<(usize, usize)>);
-type Ranking = (Vec<u32>, Vec<i64>, Vec<f64>, Matches);
+type Ranking<'a> = (Vec<u32>, Vec<i64>, Vec<&'a str>, Vec<f64>, Matches);
 
 #[pyclass(frozen)]
 struct Budget(search::Budget);
@@ -52,8 +52,8 @@ impl Model {
     }
 
     #[staticmethod]
-    fn pivoted(mean_length: f64, side_text: f32, reach: u32) -> Self {
-        Self(Arc::new(models::Model::Pivoted(models::Pivoted { mean_length, side_text, reach })))
+    fn pivoted(mean_length: f64, side_text: f64, reach: u32) -> Self {
+        Self(Arc::new(models::Model::Pivoted(models::Pivoted::new(mean_length, side_text, reach))))
     }
 
     #[staticmethod]
@@ -113,7 +113,7 @@ struct Matches(search::Matches);
 impl Matches {
     #[getter]
     fn total(&self) -> usize {
-        self.0.total
+        self.0.total()
     }
 
     fn folded_under(&self, page: u32) -> Vec<u32> {
@@ -157,13 +157,14 @@ impl Kernel {
         depth: usize,
         fold: bool,
         budget: &Budget,
-    ) -> PyResult<Ranking> {
+    ) -> PyResult<Ranking<'_>> {
         let (allowed, priors) = (allowed.map(flags).transpose()?, priors.map(numbers::<Float64Type>).transpose()?);
         let task =
             Task { scorings: &owned(scorings), allowed: allowed.as_ref(), priors: priors.as_deref(), depth, fold };
         let (best, matches) = reading(py, || self.0.rank(&query.0, &task, &budget.0))?;
-        let (pages, page_ids, scores) = best.iter().map(|each| (each.page, each.page_id, each.score)).collect();
-        Ok((pages, page_ids, scores, Matches(matches)))
+        let (pages, page_ids, urls, scores) =
+            best.iter().map(|each| (each.page, each.page_id, self.0.url(each.page), each.score)).collect();
+        Ok((pages, page_ids, urls, scores, Matches(matches)))
     }
 
     fn explain(

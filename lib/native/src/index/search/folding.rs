@@ -1,8 +1,11 @@
 //! The pages that match a query, with each group of near-duplicates counted as one result.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+
+use super::page_set::PageSet;
 
 const ALONE: u32 = u32::MAX;
 
@@ -10,10 +13,12 @@ const ALONE: u32 = u32::MAX;
 pub struct Folding {
     groups: Vec<u32>,
     members: Vec<Vec<u32>>,
+    /// By shard, its pages that are in a group.
+    copies: Vec<PageSet>,
 }
 
 impl Folding {
-    pub fn new(canonical_ids: &[i64]) -> Self {
+    pub fn new(canonical_ids: &[i64], shards: impl Iterator<Item = Range<usize>>) -> Self {
         let mut pages: Vec<u32> = (0..canonical_ids.len() as u32).collect();
         pages.sort_by_key(|&page| canonical_ids[page as usize]);
         let alike = pages.chunk_by(|&one, &other| canonical_ids[one as usize] == canonical_ids[other as usize]);
@@ -22,7 +27,9 @@ impl Folding {
         for (group, pages) in members.iter().enumerate() {
             pages.iter().for_each(|&page| groups[page as usize] = group as u32);
         }
-        Self { groups, members }
+        let copies =
+            shards.map(|pages| PageSet::of(&groups[pages].iter().map(|&group| group != ALONE).collect())).collect();
+        Self { groups, members, copies }
     }
 
     #[inline]
@@ -32,22 +39,32 @@ impl Folding {
 }
 
 pub struct Matches {
-    /// Ascending.
-    pages: Vec<u32>,
+    /// By shard, the number of its first page, and its pages that match.
+    shards: Vec<(u32, PageSet)>,
     folding: Option<Arc<Folding>>,
-    pub total: usize,
 }
 
 impl Matches {
-    pub(super) fn new(pages: Vec<u32>, folding: Option<Arc<Folding>>) -> Self {
-        let mut total = pages.len();
-        if let Some(folding) = &folding {
-            let mut seen = vec![false; folding.members.len()];
-            for group in pages.iter().filter_map(|&page| folding.group_of(page)) {
-                total -= usize::from(std::mem::replace(&mut seen[group as usize], true));
+    pub(super) fn new(shards: Vec<(u32, PageSet)>, folding: Option<Arc<Folding>>) -> Self {
+        Self { shards, folding }
+    }
+
+    pub fn total(&self) -> usize {
+        let pages: usize = self.shards.iter().map(|(_, pages)| pages.len()).sum();
+        let Some(folding) = &self.folding else { return pages };
+        let (mut seen, mut repeats) = (vec![false; folding.members.len()], 0);
+        for ((first_page, pages), copies) in self.shards.iter().zip(&folding.copies) {
+            for page in pages.shared_with(copies).iter() {
+                let group = folding.groups[(first_page + page) as usize];
+                repeats += usize::from(std::mem::replace(&mut seen[group as usize], true));
             }
         }
-        Self { pages, folding, total }
+        pages - repeats
+    }
+
+    fn contains(&self, page: u32) -> bool {
+        let (first_page, pages) = &self.shards[self.shards.partition_point(|(first_page, _)| *first_page <= page) - 1];
+        pages.contains(page - first_page)
     }
 
     /// The other matching pages of a page's group.
@@ -55,7 +72,7 @@ impl Matches {
         let members =
             self.folding.as_ref().and_then(|folding| Some(&folding.members[folding.group_of(page)? as usize]));
         let others = members.into_iter().flatten().copied().filter(|&other| other != page);
-        others.filter(|other| self.pages.binary_search(other).is_ok()).collect()
+        others.filter(|&other| self.contains(other)).collect()
     }
 
     /// Count by a code of each page, and give the `limit` commonest codes with their counts.
@@ -64,7 +81,7 @@ impl Matches {
     pub fn count_by(&self, codes: &[u32], limit: usize) -> Vec<(u32, u32)> {
         let mut counts: Vec<u32> = Vec::new();
         let mut seen = HashSet::default();
-        for &page in &self.pages {
+        for page in self.shards.iter().flat_map(|(first_page, pages)| pages.iter().map(move |page| first_page + page)) {
             let code = codes[page as usize];
             let group = self.folding.as_ref().and_then(|folding| folding.group_of(page));
             if group.is_none_or(|group| seen.insert((group, code))) {

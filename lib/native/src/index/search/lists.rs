@@ -1,72 +1,93 @@
 //! The postings of a query's groups in one shard.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Member;
 use super::budget::Meter;
+use super::cache::Cache;
 use super::page_set::PageSet;
-use super::query::Group;
+use super::query::{Group, Stem};
 use crate::index::Result;
-use crate::index::layout::Position;
+use crate::index::layout::{FieldWeights, Position};
 use crate::index::postings::Postings;
 
-/// The postings of one of a group's terms. They count only in pages that have one of the stemmers.
-struct Term<'a> {
-    postings: Postings<'a>,
-    stemmers: u64,
-}
+/// A list of fewer postings is decoded about as fast as it is found in the cache.
+const MIN_CACHED_POSTINGS: usize = 256;
 
-struct List<'a> {
-    terms: Vec<Term<'a>>,
+/// By the number of a shard, and a group's stems there.
+pub type ListCache = Cache<(usize, Vec<Stem>), Arc<List>>;
+
+/// By page, the weighted count of a group's occurrences.
+pub type Frequencies = Arc<Vec<f32>>;
+
+/// One group in one shard.
+pub struct List {
+    /// The postings of each term, which count only in the pages that have one of these stemmers.
+    terms: Vec<(Postings, u64)>,
     holders: PageSet,
     /// Whether a page may hold several of the terms, as with synonyms.
     overlapping: bool,
+    kept_frequencies: Mutex<Option<(FieldWeights, Frequencies)>>,
+}
+
+impl List {
+    fn new(member: &Member, stems: &[Stem]) -> Self {
+        let (mut terms, mut holders) = (Vec::new(), PageSet::new(member.shard.pages()));
+        let (mut stemmers_seen, mut overlapping) = (0, false);
+        for &Stem { term_row, stemmers } in stems {
+            let postings = member.shard.postings(term_row);
+            for &page in postings.pages.iter().filter(|&&page| has_stemmer(member, page, stemmers)) {
+                holders.insert(page);
+            }
+            overlapping |= stemmers_seen & stemmers != 0;
+            stemmers_seen |= stemmers;
+            terms.push((postings, stemmers));
+        }
+        Self { terms, holders, overlapping, kept_frequencies: Mutex::default() }
+    }
 }
 
 pub struct Lists<'a> {
     pub member: &'a Member,
     pub meter: &'a Meter<'a>,
-    lists: Vec<List<'a>>,
+    /// By group: its list, and whether an earlier query used that too.
+    lists: Vec<(Arc<List>, bool)>,
 }
 
 impl<'a> Lists<'a> {
-    pub fn open(member: &'a Member, shard_number: usize, groups: &[Arc<Group>], meter: &'a Meter) -> Result<Self> {
+    /// A list is charged to the budget whether it is cached or not, so that a refusal does not depend on other queries.
+    pub fn open(member: &'a Member, groups: &[Arc<Group>], cache: &ListCache, meter: &'a Meter) -> Result<Self> {
         let (shard, mut lists) = (&*member.shard, Vec::with_capacity(groups.len()));
-        for group in groups {
-            meter.charge(shard.pages() / 8)?;
-            let mut list = List { terms: Vec::new(), holders: PageSet::new(shard.pages()), overlapping: false };
-            for stem in &group.stems[shard_number] {
-                meter.charge(Postings::bytes_needed(shard.df(stem.term_row)))?;
-                let postings = shard.postings(stem.term_row);
-                for &page in postings.pages.iter().filter(|&&page| has_stemmer(member, page, stem.stemmers)) {
-                    list.holders.insert(page);
-                }
-                list.overlapping |= list.terms.iter().any(|other| other.stemmers & stem.stemmers != 0);
-                list.terms.push(Term { postings, stemmers: stem.stemmers });
-            }
-            lists.push(list);
+        for stems in groups.iter().map(|group| &group.stems[member.number]) {
+            let sizes = stems.iter().map(|stem| shard.df(stem.term_row));
+            let bytes = sizes.clone().map(Postings::most_bytes).sum::<usize>() + shard.pages() / 8;
+            meter.charge(bytes)?;
+            let make = || Arc::new(List::new(member, stems));
+            lists.push(match sizes.sum::<usize>() {
+                ..MIN_CACHED_POSTINGS => (make(), false),
+                _ => cache.get((member.number, stems.clone()), bytes + shard.pages() * size_of::<f32>(), make),
+            });
         }
         Ok(Self { member, meter, lists })
     }
 
     /// The pages that hold a group.
     pub fn holders(&self, group: usize) -> &PageSet {
-        &self.lists[group].holders
+        &self.lists[group].0.holders
     }
 
     /// The postings that a group has: a measure of how common it is.
     pub fn size(&self, group: usize) -> usize {
-        self.lists[group].terms.iter().map(|term| term.postings.pages.len()).sum()
+        self.lists[group].0.terms.iter().map(|(postings, _)| postings.pages.len()).sum()
     }
 
     /// Put a group's positions in a page into `out`, ascending and one to a place.
-    pub fn positions(&mut self, group: usize, page: u32, out: &mut Vec<Position>) -> Result<()> {
-        let list = &mut self.lists[group];
-        let capacity = out.capacity();
+    pub fn positions(&self, group: usize, page: u32, out: &mut Vec<Position>) -> Result<()> {
+        let (list, capacity) = (&self.lists[group].0, out.capacity());
         out.clear();
-        for term in list.terms.iter_mut().filter(|term| has_stemmer(self.member, page, term.stemmers)) {
-            if let Ok(row) = term.postings.pages.binary_search(&page) {
-                term.postings.positions(row, out);
+        for (postings, _) in list.terms.iter().filter(|(_, stemmers)| has_stemmer(self.member, page, *stemmers)) {
+            if let Ok(row) = postings.pages.binary_search(&page) {
+                postings.positions(&self.member.shard, row, out);
             }
         }
         if list.overlapping {
@@ -77,31 +98,42 @@ impl<'a> Lists<'a> {
         self.meter.step(out.len() + 100)
     }
 
-    /// Give by page the sum of `weight(field, page)` over a group's occurrences. The caller refunds its memory.
+    /// Weigh a group's occurrences in each page. The caller refunds the memory.
     ///
-    /// A block is left out unless `is_needed(pages, block maximum)`.
-    pub fn weighted_counts(
+    /// For a group that is asked for again and again, all pages are weighed and the result is kept. For any other, a
+    /// block is left out unless `is_needed(pages, block maximum)`.
+    pub fn frequencies(
         &self,
         group: usize,
-        weight: impl Fn(usize, u32) -> f32,
+        weights: &FieldWeights,
         is_needed: impl Fn(&[u32], f32) -> bool,
-    ) -> Result<Vec<f32>> {
-        let list = &self.lists[group];
+    ) -> Result<Frequencies> {
+        let (list, was_cached) = &self.lists[group];
         self.meter.charge(self.member.shard.pages() * size_of::<f32>())?;
-        let mut sums = vec![0.0; self.member.shard.pages()];
-        for Term { postings, stemmers } in &list.terms {
+        if !was_cached {
+            return Ok(self.weigh(list, weights, is_needed));
+        }
+        let mut kept = list.kept_frequencies.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.take_if(|(kept_for, _)| kept_for != weights);
+        Ok(kept.get_or_insert_with(|| (*weights, self.weigh(list, weights, |_, _| true))).1.clone())
+    }
+
+    fn weigh(&self, list: &List, weights: &FieldWeights, is_needed: impl Fn(&[u32], f32) -> bool) -> Frequencies {
+        let shard = &*self.member.shard;
+        let mut sums = vec![0.0; shard.pages()];
+        for (postings, stemmers) in &list.terms {
             for block in 0..postings.block_count() {
                 let pages = postings.block_pages(block);
                 if is_needed(pages, if list.overlapping { f32::INFINITY } else { postings.block_maximum(block) }) {
-                    postings.for_each_count(block, |row, field, count| {
+                    postings.for_each_count(shard, block, |row, field, count| {
                         let page = pages[row];
                         let count = count * u32::from(has_stemmer(self.member, page, *stemmers));
-                        sums[page as usize] += count as f32 * weight(field, page);
+                        sums[page as usize] += count as f32 * weights.of(field, shard.length(field, page));
                     });
                 }
             }
         }
-        Ok(sums)
+        Arc::new(sums)
     }
 }
 

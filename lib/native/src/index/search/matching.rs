@@ -7,7 +7,7 @@ use crate::index::Result;
 use crate::index::layout::{Position, kind};
 
 /// Keep the pages that meet the query's conditions.
-pub fn narrow(query: &Query, lists: &mut Lists, pages: &mut PageSet) -> Result<()> {
+pub fn narrow(query: &Query, lists: &Lists, pages: &mut PageSet) -> Result<()> {
     for options in &query.required {
         *pages = holding_any(options, lists, pages)?;
     }
@@ -16,7 +16,7 @@ pub fn narrow(query: &Query, lists: &mut Lists, pages: &mut PageSet) -> Result<(
     Ok(())
 }
 
-fn holding_any(options: &[Phrase], lists: &mut Lists, among: &PageSet) -> Result<PageSet> {
+fn holding_any(options: &[Phrase], lists: &Lists, among: &PageSet) -> Result<PageSet> {
     let mut held = PageSet::new(lists.member.shard.pages());
     let mut buffers = (Vec::new(), Vec::new());
     let needs_positions = |phrase: &&Phrase| phrase.in_title || phrase.pieces.iter().any(|piece| piece.len() > 1);
@@ -38,7 +38,7 @@ fn holding_any(options: &[Phrase], lists: &mut Lists, among: &PageSet) -> Result
 fn holding_piece(
     groups: &[usize],
     in_title: bool,
-    lists: &mut Lists,
+    lists: &Lists,
     among: &PageSet,
     (starts, found): &mut (Vec<Position>, Vec<Position>),
 ) -> Result<PageSet> {

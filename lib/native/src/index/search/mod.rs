@@ -4,6 +4,7 @@
 //! other, so a query's memory depends on the size of a shard and not on how many there are.
 
 mod budget;
+mod cache;
 mod collector;
 mod folding;
 mod lists;
@@ -25,7 +26,7 @@ use collector::Collector;
 pub use collector::Scored;
 use folding::Folding;
 pub use folding::Matches;
-use lists::Lists;
+use lists::{ListCache, Lists};
 use models::Scores;
 use page_set::PageSet;
 pub use passage::Snippet;
@@ -34,9 +35,14 @@ use query::{Group, Query, Scoring, Stem};
 /// Bounds are widened by this share, since they are not worked out in the order or the precision that scores are.
 const ROUNDING: f64 = 1e-5;
 
+/// Common words have postings in proportion to the pages, so the room for them grows likewise.
+const CACHE_BYTES_A_PAGE: usize = 600;
+const MIN_CACHE_BYTES: usize = 64 << 20;
+
 /// A shard, and what the kernel keeps about its pages.
 struct Member {
     shard: Arc<Shard>,
+    number: usize,
     first_page: usize,
     stemmers: Vec<u8>,
     /// A bit for each stemmer that one of its pages has.
@@ -62,10 +68,11 @@ pub struct Task<'a> {
     pub fold: bool,
 }
 
-/// Keeps nothing of a query, so any number of threads may share it.
+/// Keeps no results. Any number of threads may share it.
 pub struct Kernel {
     members: Vec<Member>,
     folding: Arc<Folding>,
+    cache: ListCache,
 }
 
 impl Kernel {
@@ -77,9 +84,11 @@ impl Kernel {
             let stemmers = stemmers[first_page..][..shard.pages()].to_vec();
             let stemmer_bits = stemmers.iter().fold(0, |bits, stemmer| bits | 1 << stemmer);
             let listed = PageSet::of(&listed.slice(first_page, shard.pages()));
-            members.push(Member { shard, first_page, stemmers, stemmer_bits, listed });
+            members.push(Member { shard, number: members.len(), first_page, stemmers, stemmer_bits, listed });
         }
-        Self { members, folding: Arc::new(Folding::new(canonical_ids)) }
+        let cache = ListCache::new(MIN_CACHE_BYTES.max(CACHE_BYTES_A_PAGE * stemmers.len()));
+        let folding = Arc::new(Folding::new(canonical_ids, members.iter().map(Member::range)));
+        Self { members, folding, cache }
     }
 
     /// Look terms up in every shard. Each comes with the bits of the stemmers whose pages it may match.
@@ -101,21 +110,26 @@ impl Kernel {
     pub fn rank(&self, query: &Query, task: &Task, budget: &Budget) -> Result<(Vec<Scored>, Matches)> {
         let mut best = Collector::new(task.depth, task.fold.then_some(&*self.folding));
         let mut matching = Vec::new();
-        for (number, member) in self.members.iter().enumerate() {
+        for member in &self.members {
             let meter = Meter::new(budget);
-            let mut lists = Lists::open(member, number, &query.groups, &meter)?;
+            let lists = Lists::open(member, &query.groups, &self.cache, &meter)?;
             let mut pages = member.listed.clone();
             if let Some(allowed) = task.allowed {
                 pages.keep(&PageSet::of(&allowed.slice(member.first_page, member.shard.pages())));
             }
-            matching::narrow(query, &mut lists, &mut pages)?;
+            matching::narrow(query, &lists, &mut pages)?;
             if task.depth > 0 && !pages.is_empty() {
-                let scoring = &task.scorings[number % task.scorings.len()];
+                let scoring = &task.scorings[member.number % task.scorings.len()];
                 collect(scoring, lists, &pages, task.priors.map(|priors| &priors[member.range()]), &mut best)?;
             }
-            matching.extend(pages.iter().map(|page| member.first_page as u32 + page));
+            matching.push((member.first_page as u32, pages));
         }
         Ok((best.finish(), Matches::new(matching, task.fold.then(|| self.folding.clone()))))
+    }
+
+    pub fn url(&self, page: u32) -> &str {
+        let member = &self.members[self.members.partition_point(|member| member.range().end <= page as usize)];
+        member.shard.urls.value(page as usize - member.first_page)
     }
 
     /// Give the parts of some pages' scores that are not 0, numbered as the model states.
@@ -127,12 +141,12 @@ impl Kernel {
         budget: &Budget,
     ) -> Result<Vec<Vec<(usize, f64)>>> {
         let mut explained = vec![Vec::new(); pages.len()];
-        for (number, member, rows) in self.by_shard(pages) {
+        for (member, rows) in self.by_shard(pages) {
             let meter = Meter::new(budget);
             let mut wanted = PageSet::new(member.shard.pages());
             rows.iter().for_each(|&(_, page)| wanted.insert(page));
-            let lists = Lists::open(member, number, &query.groups, &meter)?;
-            let mut scorer = models::scorer(&scorings[number % scorings.len()], lists);
+            let lists = Lists::open(member, &query.groups, &self.cache, &meter)?;
+            let mut scorer = models::scorer(&scorings[member.number % scorings.len()], lists);
             let mut scores = Scores::explaining(member.shard.pages());
             scorer.score_words(&wanted, &mut scores, 0.0)?;
             for (row, page) in rows {
@@ -146,23 +160,23 @@ impl Kernel {
     /// For each page, show the passage with most of these words.
     pub fn snippets(&self, groups: &[Arc<Group>], pages: &[u32], budget: &Budget) -> Result<Vec<Snippet>> {
         let mut made = vec![Snippet::default(); pages.len()];
-        for (number, member, rows) in self.by_shard(pages) {
+        for (member, rows) in self.by_shard(pages) {
             let meter = Meter::new(budget);
-            let mut lists = Lists::open(member, number, groups, &meter)?;
+            let lists = Lists::open(member, groups, &self.cache, &meter)?;
             for (row, page) in rows {
                 budget.check()?;
-                made[row] = snippets::make(groups, &mut lists, page)?;
+                made[row] = snippets::make(groups, &lists, page)?;
             }
         }
         Ok(made)
     }
 
     /// Give the shards that have some of these pages, each with the rows of its pages and their ordinals.
-    fn by_shard<'a>(&'a self, pages: &'a [u32]) -> impl Iterator<Item = (usize, &'a Member, Vec<(usize, u32)>)> {
-        self.members.iter().enumerate().filter_map(|(number, member)| {
+    fn by_shard<'a>(&'a self, pages: &'a [u32]) -> impl Iterator<Item = (&'a Member, Vec<(usize, u32)>)> {
+        self.members.iter().filter_map(|member| {
             let own = pages.iter().enumerate().filter(|(_, page)| member.range().contains(&(**page as usize)));
             let rows: Vec<_> = own.map(|(row, page)| (row, page - member.first_page as u32)).collect();
-            (!rows.is_empty()).then_some((number, member, rows))
+            (!rows.is_empty()).then_some((member, rows))
         })
     }
 }

@@ -24,6 +24,10 @@ impl PageSet {
         self.0[page as usize / 64] >> (page % 64) & 1 == 1
     }
 
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|bits| bits.count_ones() as usize).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(|&bits| bits == 0)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::models::Model;
 
 /// A term of one shard, and the bits of the stemmers whose pages it may match.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Stem {
     pub term_row: usize,
     pub stemmers: u64,

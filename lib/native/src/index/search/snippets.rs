@@ -18,7 +18,7 @@ const WORDS_TRIED: usize = 12;
 const OCCURRENCES_TRIED: usize = 500;
 
 /// Show the passage with most of the query's words; failing that the description, or the start of the text.
-pub fn make(groups: &[Arc<Group>], lists: &mut Lists, page: u32) -> Result<Snippet> {
+pub fn make(groups: &[Arc<Group>], lists: &Lists, page: u32) -> Result<Snippet> {
     let shard = &*lists.member.shard;
     let mut found = Vec::new();
     for group in 0..groups.len() {

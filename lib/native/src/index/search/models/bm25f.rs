@@ -29,9 +29,8 @@ pub fn saturated(frequency: f32, k1: f64) -> f64 {
 }
 
 impl Formula for Bm25f {
-    #[inline]
-    fn occurrence(&self, shard: &Shard, field: usize, page: u32) -> f32 {
-        self.fields.of(field, shard.length(field, page))
+    fn fields(&self) -> &FieldWeights {
+        &self.fields
     }
 
     #[inline]

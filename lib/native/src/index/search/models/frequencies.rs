@@ -3,15 +3,15 @@
 //! The parts are the words, then the pairs. A pair never counts as more frequent than either of its words.
 
 use super::{Scorer, Scores};
-use crate::index::layout::{Position, field_of};
-use crate::index::search::lists::Lists;
+use crate::index::layout::{FieldWeights, Position, field_of};
+use crate::index::search::lists::{Frequencies, Lists};
 use crate::index::search::page_set::PageSet;
 use crate::index::search::query::{Pair, Scoring};
 use crate::index::{Result, Shard};
 
 pub trait Formula {
     /// What one occurrence adds to a frequency.
-    fn occurrence(&self, shard: &Shard, field: usize, page: u32) -> f32;
+    fn fields(&self) -> &FieldWeights;
 
     /// A word's score at weight 1. It never falls as the frequency rises.
     fn word(&self, shard: &Shard, page: u32, frequency: f32) -> f64;
@@ -34,7 +34,7 @@ pub struct FrequencyScorer<'a, F> {
     scoring: &'a Scoring,
     lists: Lists<'a>,
     /// By group and page. Those of a group that is in no pair are not kept.
-    frequencies: Vec<Vec<f32>>,
+    frequencies: Vec<Frequencies>,
     firsts: Vec<Position>,
     seconds: Vec<Position>,
 }
@@ -42,12 +42,14 @@ pub struct FrequencyScorer<'a, F> {
 impl<'a, F: Formula> FrequencyScorer<'a, F> {
     pub fn new(formula: &'a F, scoring: &'a Scoring, lists: Lists<'a>) -> Self {
         let groups = scoring.pairs.iter().map(|pair| pair.first.max(pair.second) + 1).max().unwrap_or(0);
-        Self { formula, scoring, lists, frequencies: vec![Vec::new(); groups], firsts: Vec::new(), seconds: Vec::new() }
-    }
-
-    fn count(&self, group: usize, is_needed: impl Fn(&[u32], f32) -> bool) -> Result<Vec<f32>> {
-        let shard = &*self.lists.member.shard;
-        self.lists.weighted_counts(group, |field, page| self.formula.occurrence(shard, field, page), is_needed)
+        Self {
+            formula,
+            scoring,
+            lists,
+            frequencies: vec![Frequencies::default(); groups],
+            firsts: Vec::new(),
+            seconds: Vec::new(),
+        }
     }
 
     fn lesser_frequency(&self, pair: &Pair, page: u32) -> f32 {
@@ -67,7 +69,8 @@ impl<'a, F: Formula> FrequencyScorer<'a, F> {
             let ahead = self.seconds.get(next).map_or(u32::MAX, |second| second.place() - place);
             let behind = next.checked_sub(1).map_or(u32::MAX, |last| place - self.seconds[last].place());
             if ahead.min(behind) <= reach {
-                let weight = f64::from(self.formula.occurrence(shard, field_of(kinds.at(place)), page));
+                let field = field_of(kinds.at(place));
+                let weight = f64::from(self.formula.fields().of(field, shard.length(field, page)));
                 near += weight;
                 in_order += if ahead <= pair.gap { weight } else { 0.0 };
             }
@@ -87,7 +90,7 @@ impl<F: Formula> Scorer for FrequencyScorer<'_, F> {
             let (group, weight) = words[part];
             let later: f64 = parts[done + 1..].iter().map(|&part| words[part].1 * self.formula.ceilings().0).sum();
             let to_come = later + self.proximity_ceiling();
-            let frequencies = self.count(group, |block, maximum| {
+            let frequencies = self.lists.frequencies(group, self.formula.fields(), |block, maximum| {
                 let needed = threshold - to_come - weight * block_ceiling(maximum);
                 block.iter().any(|&page| scores.totals[page as usize] >= needed && pages.contains(page))
             })?;
@@ -104,7 +107,7 @@ impl<F: Formula> Scorer for FrequencyScorer<'_, F> {
         }
         for group in self.scoring.pairs.iter().flat_map(|pair| [pair.first, pair.second]) {
             if self.frequencies[group].is_empty() {
-                self.frequencies[group] = self.count(group, |_, _| true)?;
+                self.frequencies[group] = self.lists.frequencies(group, self.formula.fields(), |_, _| true)?;
             }
         }
         Ok(())

@@ -4,15 +4,23 @@
 
 use super::frequencies::Formula;
 use crate::index::Shard;
-use crate::index::layout::field;
+use crate::index::layout::{FIELDS, FieldWeights, field};
 
 const SLOPE: f64 = 0.2;
 
 /// All fields count alike, but for side text: its words count less, and add nothing to the length.
 pub struct Pivoted {
-    pub mean_length: f64,
-    pub side_text: f32,
-    pub reach: u32,
+    fields: FieldWeights,
+    mean_length: f64,
+    reach: u32,
+}
+
+impl Pivoted {
+    pub fn new(mean_length: f64, side_text: f64, reach: u32) -> Self {
+        let mut weights = [1.0; FIELDS];
+        weights[field::SIDE_TEXT] = side_text;
+        Self { fields: FieldWeights::new(weights, 0.0, [1.0; FIELDS]), mean_length, reach }
+    }
 }
 
 /// Only side text gives a frequency between 0 and 1, which counts as it is.
@@ -25,8 +33,8 @@ fn ceiling() -> f64 {
 }
 
 impl Formula for Pivoted {
-    fn occurrence(&self, _: &Shard, field: usize, _: u32) -> f32 {
-        if field == field::SIDE_TEXT { self.side_text } else { 1.0 }
+    fn fields(&self) -> &FieldWeights {
+        &self.fields
     }
 
     fn word(&self, shard: &Shard, page: u32, frequency: f32) -> f64 {

@@ -1,0 +1,42 @@
+import pytest
+
+from crawlrank.errors import CrawlrankError
+from crawlrank.search.budget import limited
+from crawlrank.search.request import Request
+
+WORDS = [f"word{number}" for number in range(40)]
+PAGES = [" ".join(WORDS)] * 200
+
+
+@pytest.mark.parametrize("model", ["bm25f", "pivoted", "htdig"])
+def test_a_query_past_its_time_is_refused_with_the_settings_name(index, model):
+    with pytest.raises(CrawlrankError, match=r"longer than search\.max_query_seconds"):
+        index(PAGES, {"max_query_seconds": 1e-9}).search(Request(query="word1", model=model))
+
+
+@pytest.mark.parametrize(
+    "heavy",
+    [{"query": " ".join(WORDS)}, {"query": "word1", "limit": 200}, {"query": " ".join(WORDS[:9]), "explain": True}],
+    ids=["words", "hits", "explained"],
+)
+def test_a_query_past_its_memory_is_refused_every_time_and_a_light_one_is_answered(index, heavy):
+    searcher = index(PAGES, {"max_query_mb": 0.1})
+    for _ in range(2):
+        with pytest.raises(CrawlrankError, match=r"more memory than search\.max_query_mb"):
+            searcher.search(Request(**heavy))
+        assert searcher.search(Request(query=" ".join(WORDS[:9]))).total == 200
+
+
+def test_memory_is_counted_for_one_shard_at_a_time(index):
+    searcher = index(PAGES, {"max_query_mb": 0.1}, shard_of=lambda page: page % 5)
+    assert searcher.search(Request(query=" ".join(WORDS))).total == 200
+
+
+def test_a_cancelled_budget_stops_its_own_searches_and_no_others(index):
+    searcher = index(PAGES)
+    with limited() as budget:
+        assert searcher.search(Request(query="word1")).hits
+        budget.cancel()
+        with pytest.raises(CrawlrankError, match="stopped"):
+            searcher.search(Request(query="word1"))
+    assert searcher.search(Request(query="word1")).hits
