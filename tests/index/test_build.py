@@ -112,7 +112,7 @@ def test_a_shard_is_the_same_after_a_trip_through_its_file(tmp_path):
     assert (shard.number, shard.stemming) == (3, Stemming("porter"))
     assert shard.value("title", 0) == "Pets"
     assert [shard.langs.names[code] for code in shard.langs.codes] == ["en", ""]
-    assert shard.spellings.to_pydict() == {"word": ["cat", "cats", "pets"], "term_row": [0, 0, 1], "count": [1, 2, 1]}
+    assert shard.spellings.to_pydict() == {"word": ["cats", "cat", "pets"], "term_row": [0, 0, 1], "count": [2, 1, 1]}
     assert shard.reader.df(["cat", "dog"]) == [1, 0]
     assert not shard.df.flags.writeable
 
@@ -128,12 +128,12 @@ def test_a_further_form_is_a_term_but_no_spelling():
     assert spellings.select(["word", "count"]).to_pydict() == {"word": ["fi", "wi", "wifi"], "count": [1, 1, 0]}
 
 
-def test_texts_come_back_whole_or_cut_from_a_shard_that_has_a_dictionary():
+def test_texts_come_back_whole_or_cut_across_frames():
     rng = random.Random(0)
     lines = [" ".join(rng.choices(WORDS[:8], k=200)) for _ in range(50)]
-    texts = ["\n".join(rng.choices(lines, k=rng.randrange(200))) for _ in range(70)]
+    texts = ["\n".join(rng.choices(lines, k=rng.randrange(20))) for _ in range(70)]
     packed = build_shard([page_batch([{"text": text} for text in texts])], 0, Stemming())
-    assert len(unpack(packed)["dictionary"])
+    assert len(unpack(packed)["frame_starts"]) > 50
     shard = Shard(packed)
     assert list(map(shard.text, range(70))) == texts
     assert [shard.text(row, 3 * row) for row in range(70)] == [text[: 3 * row] for row, text in enumerate(texts)]

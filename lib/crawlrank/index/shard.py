@@ -1,11 +1,14 @@
 """Reading one shard of the index. Opening it loads next to nothing: every array is a view of the mapped file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from crawlrank._native import ShardReader
 from crawlrank.arrays import Ints
@@ -49,16 +52,17 @@ class Shard:
         self.df: Ints = arrays["df"].to_numpy()
         """By term, the pages that hold it. Whatever lists all postings has them in the order of the terms."""
 
-        # Every query reads some URLs, and Arrow's scalars take several times as long as a memoryview.
-        _, url_starts, url_bytes = self.pages["url"].buffers()
-        self._url_starts, self._url_bytes = np.frombuffer(url_starts, np.int32).data, memoryview(url_bytes)
+        # Every search reads these for its hits, and Arrow's scalars take several times as long.
+        self.url, self.title = _text_reader(self.pages["url"]), _text_reader(self.pages["title"])
+        self._captured_at = self.pages["captured_at"].to_numpy(zero_copy_only=False)
 
     def value(self, column: str, ordinal: int) -> Any:
-        """Give one page's title, description, date or the like."""
+        """Give one page's keywords, description or the like."""
         return self._columns[column][ordinal].as_py()
 
-    def url(self, ordinal: int) -> str:
-        return str(self._url_bytes[self._url_starts[ordinal] : self._url_starts[ordinal + 1]], "utf-8")
+    def captured_at(self, ordinal: int) -> datetime | None:
+        moment: datetime | None = self._captured_at.item(ordinal)
+        return moment and moment.replace(tzinfo=UTC)
 
     def text(self, ordinal: int, characters: int = _WHOLE_TEXT) -> str:
         """Give a page's main text, or so many of its first characters."""
@@ -88,3 +92,10 @@ class Shard:
 
     def _coded(self, column: str) -> Coded:
         return Coded(self.pages[column].indices.to_numpy(), self.pages[column].dictionary.to_pylist())
+
+
+def _text_reader(column: pa.StringArray) -> Callable[[int], str]:
+    """Give a function from a row to its text, which is "" for a null."""
+    _, starts, data = (pc.fill_null(column, "") if column.null_count else column).buffers()
+    bounds, letters = np.frombuffer(starts, np.int32).data, memoryview(data)
+    return lambda row: str(letters[bounds[row] : bounds[row + 1]], "utf-8")

@@ -19,7 +19,7 @@ class Vocabulary:
     terms: pa.StringArray
     term_rows: list[pa.UInt32Array]
     spellings: pa.Table
-    """word, term_row and count, sorted by the first two. Further forms, such as `wifi` for Wi-Fi, do not count."""
+    """word, term_row and count, in the order of the terms. Further forms, such as `wifi` for Wi-Fi, do not count."""
 
 
 def sorted_codes(values: pa.Array) -> pa.DictionaryArray:
@@ -35,11 +35,11 @@ def build_vocabulary(by_stemmer: Mapping[str, tuple[pa.StringArray, pa.UInt32Arr
     """Stem each stemmer's distinct words, which come with their counts."""
     stems = (stem_words(words.to_pylist(), stemmer, stemming) for stemmer, (words, _) in by_stemmer.items())
     terms = sorted_codes(_joined([pa.array(each, pa.string()) for each in stems], pa.string()))
-    words = sorted_codes(_joined([words for words, _ in by_stemmer.values()], pa.string()))
+    words = pc.dictionary_encode(_joined([words for words, _ in by_stemmer.values()], pa.string()))
     counts = _joined([counts for _, counts in by_stemmer.values()], pa.uint32()).to_numpy()
     word_rows, term_rows = words.indices.to_numpy(), terms.indices.to_numpy()
 
-    spelled = word_rows.astype(np.int64) << 32 | term_rows
+    spelled = term_rows.astype(np.int64) << 32 | word_rows
     order = np.argsort(spelled)
     starts = run_starts(spelled[order])
     spellings = {

@@ -13,8 +13,7 @@ BYTES_PER_RECORD = 1_200
 
 def page_ref(collection: Collection, page: int) -> PageRef:
     shard, ordinal = collection.home(page)
-    title = shard.value("title", ordinal) or ""
-    return PageRef(page_id=shard.page_ids.item(ordinal), url=shard.url(ordinal), title=title)
+    return PageRef(page_id=shard.page_ids.item(ordinal), url=shard.url(ordinal), title=shard.title(ordinal))
 
 
 def page_refs(collection: Collection, pages: Sequence[int], limit: int) -> tuple[PageRef, ...]:
@@ -34,16 +33,20 @@ def make_hit(
     parts: Mapping[str, float],
 ) -> Hit:
     shard, ordinal = collection.home(page)
-    largest_first = sorted(parts.items(), key=lambda part: -part[1])
     return Hit(
         page_id=shard.page_ids.item(ordinal),
         url=shard.url(ordinal),
-        title=shard.value("title", ordinal) or "",
+        title=shard.title(ordinal),
         score=score,
-        captured_at=shard.value("captured_at", ordinal),
+        captured_at=shard.captured_at(ordinal),
         snippet=snippet[0],
         highlights=tuple(snippet[1]),
         similar=page_refs(collection, similar, MAX_SIMILAR),
         similar_total=len(similar),
-        explanation=tuple(ScorePart(name=name, score=value) for name, value in largest_first if value),
+        explanation=_explanation(parts) if parts else (),
     )
+
+
+def _explanation(parts: Mapping[str, float]) -> tuple[ScorePart, ...]:
+    largest_first = sorted(parts.items(), key=lambda part: -part[1])
+    return tuple(ScorePart(name=name, score=value) for name, value in largest_first if value)

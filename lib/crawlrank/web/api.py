@@ -4,7 +4,7 @@ import asyncio
 from itertools import islice
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 
 from crawlrank.report.figures import Overview
 from crawlrank.search.results import Record, Results
@@ -39,14 +39,15 @@ async def health(backend: AtOnce) -> Status:
     return await asyncio.to_thread(backend.health)
 
 
-@router.get("/api/search")
-def search(backend: AtOnce, request: Request, asked: Annotated[SearchParameters, Query()]) -> Results:
+@router.get("/api/search", response_model=Results)
+def search(backend: AtOnce, request: Request, asked: Annotated[SearchParameters, Query()]) -> Response:
     """Search, as `crawlrank search --json` does."""
     results = backend.search(asked)
     unknown = islice((name for name in request.query_params if not asked.knows(name)), _IGNORED_NAMED)
     if ignored := tuple(f"There is no parameter {name[:60]}, so it was ignored." for name in unknown):
-        return results.model_copy(update={"warnings": results.warnings + ignored})
-    return results
+        results = results.model_copy(update={"warnings": results.warnings + ignored})
+    # FastAPI would check the results once more, in a second turn of a thread.
+    return Response(results.model_dump_json(), media_type="application/json")
 
 
 @router.get("/api/pages/{page_id}")

@@ -12,7 +12,7 @@ use super::{Arrays, Error, Result, texts};
 use crate::text::{TokenKind, Vocabulary, for_each_token};
 
 /// About this often, the place of a word in the text is stored, so that a snippet need not read the whole page.
-const MARK_BYTES: usize = 1024;
+const MARK_BYTES: usize = 512;
 const MAX_PLACE: u32 = 1 << (u32::BITS - KIND_BITS - 1);
 
 /// What is indexed of a page.
@@ -106,7 +106,7 @@ impl Builder {
         let first_place = progress.place + gap;
         let vocabulary = &mut self.vocabularies[usize::from(progress.stemmer)];
         let read = for_each_token(text, |token| {
-            let number = vocabulary.id(token.text);
+            let number = vocabulary.id_of(&token);
             let position = Position::new(first_place + token.position, token.kind == TokenKind::Word);
             self.tokens.push((number, position.0 << KIND_BITS | u32::from(kind)));
         });
@@ -132,7 +132,7 @@ impl Builder {
 
     /// Give the shard's arrays, but for its terms. `term_rows` has the row among those for each of `words`.
     pub fn finish(mut self, term_rows: &[&[u32]]) -> Result<Arrays> {
-        let text = texts::compress(&std::mem::take(&mut self.text));
+        let (frames, frame_starts) = texts::compress(&std::mem::take(&mut self.text));
         let lengths: Vec<u32> =
             (0..FIELDS).flat_map(|field| self.lengths.iter().map(move |page| page[field])).collect();
         let (occurrences, term_ends) = self.by_term(term_rows);
@@ -168,9 +168,8 @@ impl Builder {
             ("marks", numbers(self.marks)),
             ("mark_ends", numbers(self.mark_ends)),
             ("text_ends", offsets(self.text_ends)),
-            ("dictionary", bytes(text.dictionary)),
-            ("frames", bytes(text.frames)),
-            ("frame_starts", offsets(text.frame_starts)),
+            ("frames", bytes(frames)),
+            ("frame_starts", offsets(frame_starts)),
         ];
         Ok(arrays.into_iter().map(|(name, array)| (name.to_owned(), array)).collect())
     }

@@ -65,7 +65,7 @@ impl Shard {
             marks: numbers("marks")?,
             mark_ends: numbers("mark_ends")?,
             text_ends: offsets("text_ends")?,
-            texts: Texts::new(&bytes("dictionary")?, bytes("frames")?, offsets("frame_starts")?)?,
+            texts: Texts { frames: bytes("frames")?, frame_starts: offsets("frame_starts")? },
         })
     }
 

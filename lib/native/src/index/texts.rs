@@ -5,64 +5,41 @@ use std::ops::Range;
 
 use arrow_buffer::ScalarBuffer;
 use zstd::bulk::Compressor;
-use zstd::dict::DecoderDictionary;
 use zstd::zstd_safe::DCtx;
 
 use super::{Error, Result};
 
-/// A snippet decompresses one frame, or two. A dictionary that they share makes up for their small size.
-const FRAME_BYTES: usize = 8 << 10;
-const DICTIONARY_BYTES: usize = 256 << 10;
-const SAMPLED_FRAMES: usize = 512;
-const LEVEL: i32 = 3;
+/// A snippet decompresses one frame, or two. Half the size would take half the time, and 7% more room.
+const FRAME_BYTES: usize = 16 << 10;
+const LEVEL: i32 = 1;
 
 thread_local! {
     static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
 }
 
-#[derive(Default)]
-pub struct Compressed {
-    pub dictionary: Vec<u8>,
-    pub frames: Vec<u8>,
-    pub frame_starts: Vec<u64>,
-}
-
-pub fn compress(text: &[u8]) -> Compressed {
-    let frames: Vec<&[u8]> = text.chunks(FRAME_BYTES).collect();
-    let mut out = Compressed { frame_starts: vec![0], ..Default::default() };
-    // Little text does not repay a dictionary, and text that zstd cannot learn one from does without.
-    if frames.len() >= 2 * SAMPLED_FRAMES {
-        let sample: Vec<&[u8]> = frames.iter().copied().step_by(frames.len() / SAMPLED_FRAMES).collect();
-        out.dictionary = zstd::dict::from_samples(&sample, DICTIONARY_BYTES).unwrap_or_default();
+/// Give the frames end to end, and where each starts and the last ends.
+pub fn compress(text: &[u8]) -> (Vec<u8>, Vec<u64>) {
+    let (mut frames, mut frame_starts) = (Vec::new(), vec![0]);
+    let mut compressor = Compressor::new(LEVEL).expect("zstd has this level");
+    for frame in text.chunks(FRAME_BYTES) {
+        frames.extend(compressor.compress(frame).expect("zstd compresses any bytes"));
+        frame_starts.push(frames.len() as u64);
     }
-    let mut compressor = Compressor::with_dictionary(LEVEL, &out.dictionary).expect("zstd takes its own dictionary");
-    for frame in frames {
-        out.frames.extend(compressor.compress(frame).expect("zstd compresses any bytes"));
-        out.frame_starts.push(out.frames.len() as u64);
-    }
-    out
+    (frames, frame_starts)
 }
 
 pub struct Texts {
-    dictionary: DecoderDictionary<'static>,
-    frames: ScalarBuffer<u8>,
-    frame_starts: ScalarBuffer<u64>,
+    pub frames: ScalarBuffer<u8>,
+    pub frame_starts: ScalarBuffer<u64>,
 }
 
 impl Texts {
-    pub fn new(dictionary: &[u8], frames: ScalarBuffer<u8>, frame_starts: ScalarBuffer<u64>) -> Result<Self> {
-        let dictionary = DecoderDictionary::try_copy(dictionary).map_err(|_| Error::Damaged)?;
-        Ok(Self { dictionary, frames, frame_starts })
-    }
-
     /// Give a stretch that starts at a character. A character that its end cuts is left out.
     pub fn read(&self, bytes: Range<usize>) -> Result<String> {
         let (mut text, mut frame) = (Vec::new(), Vec::with_capacity(FRAME_BYTES));
         for number in bytes.start / FRAME_BYTES..bytes.end.div_ceil(FRAME_BYTES) {
             let stored = &self.frames[self.frame_starts[number] as usize..self.frame_starts[number + 1] as usize];
-            DECOMPRESSOR
-                .with_borrow_mut(|zstd| zstd.decompress_using_ddict(&mut frame, stored, self.dictionary.as_ddict()))
-                .map_err(|_| Error::Damaged)?;
+            DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(&mut frame, stored)).map_err(|_| Error::Damaged)?;
             let first = number * FRAME_BYTES;
             text.extend_from_slice(&frame[bytes.start.saturating_sub(first)..frame.len().min(bytes.end - first)]);
         }

@@ -10,6 +10,12 @@ const MAX_CHARACTERS: usize = 240;
 /// So many bytes fill a snippet in any script.
 pub const MAX_BYTES_READ: usize = 4 * (MAX_CHARACTERS + 1);
 
+/// Cut a text where a snippet that starts by some byte is sure to have ended.
+pub fn enough_of(text: &str, last_start: usize) -> &str {
+    let mut visible = text[last_start..].char_indices().filter(|(_, each)| !each.is_whitespace() && !each.is_control());
+    visible.nth(MAX_CHARACTERS + 1).map_or(text, |(byte, _)| &text[..last_start + byte])
+}
+
 #[derive(Clone, Default)]
 pub struct Snippet {
     pub text: String,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::Array;
 
 use super::lists::Lists;
-use super::passage::{MAX_BYTES_READ, Passage, Snippet};
+use super::passage::{MAX_BYTES_READ, Passage, Snippet, enough_of};
 use super::query::Group;
 use crate::index::layout::{Position, kind};
 use crate::index::{Result, Shard};
@@ -33,11 +33,11 @@ pub fn make(groups: &[Arc<Group>], lists: &Lists, page: u32) -> Result<Snippet> 
     let snippet = if let Some(place) = best_place(&found, shard, page) {
         let (first_place, start, end) = shard.marks_around(page, place.saturating_sub(LEAD), place);
         let text = shard.text(page, start..end + MAX_BYTES_READ)?;
-        Passage::new(&text, first_place, &found, &terms).around(place, LEAD)
+        Passage::new(enough_of(&text, end - start), first_place, &found, &terms).around(place, LEAD)
     } else if let Some((description, place)) = described.zip(shard.first_place(page, kind::DESCRIPTION)) {
         Passage::new(description, place, &found, &terms).opening()
     } else {
-        Passage::new(&shard.text(page, 0..MAX_BYTES_READ)?, 0, &[], &[]).opening()
+        Passage::new(enough_of(&shard.text(page, 0..MAX_BYTES_READ)?, 0), 0, &[], &[]).opening()
     };
     lists.meter.refund(found.iter().map(|positions| positions.capacity() * size_of::<Position>()).sum());
     Ok(snippet)
