@@ -36,6 +36,9 @@ _LOCAL_SETTINGS = {
     "spark.driver.memory": "2g",
     "spark.ui.enabled": "false",
     "spark.shuffle.compress": "false",
+    # Spark's writer for few partitions sets up a serialiser for each of them in every task, at 2 ms each.
+    "spark.shuffle.sort.bypassMergeThreshold": "0",
+    "spark.buffer.pageSize": "2m",
     "spark.locality.wait": "0",
     "spark.python.daemon.module": "crawlrank.spark.daemon",
 }
