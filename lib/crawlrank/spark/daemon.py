@@ -41,12 +41,12 @@ def stand_by(modules: Sequence[str]) -> None:
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(path)
             listener.listen()
-            serve = _load()
+            serve, awaited = _load(), [listener.fileno(), sys.stdin.fileno()]
             for name in modules:
-                if select.select([listener, 0], [], [], 0)[0]:
+                if select.select(awaited, [], [], 0)[0]:
                     break
                 importlib.import_module(name)
-            if listener not in select.select([listener, 0], [], [])[0]:
+            if listener.fileno() not in select.select(awaited, [], [])[0]:
                 return
             caller = listener.accept()[0]
     finally:

@@ -42,6 +42,8 @@ _LOCAL_SETTINGS = {
     "spark.locality.wait": "0",
     "spark.python.daemon.module": "crawlrank.spark.daemon",
 }
+_MAX_SOCKET_FOLDER = 60
+"""The longest path under which Spark can make Unix sockets."""
 # As Spark sets them for its workers. Both are read before a standby could be told.
 _WORKER_VARIABLES = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
 _STAND_BY = "import sys; from crawlrank.spark.daemon import stand_by; stand_by(sys.argv[1:])"
@@ -67,6 +69,10 @@ class Jvm:
         if master.startswith("local"):
             environment.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
             environment[STANDBY_VARIABLE] = os.path.join(tempfile.mkdtemp(prefix="crawlrank-"), "standby")
+            if len(self._folder.name) <= _MAX_SOCKET_FOLDER:
+                # Over TCP, every task waits 40 ms for a delayed acknowledgement. Spark 4.0 has no other way.
+                settings["spark.python.unix.domain.socket.enabled"] = "true"
+                settings["spark.python.unix.domain.socket.dir"] = self._folder.name
             settings["spark.driver.extraJavaOptions"] = shlex.join([*_LOCAL_OPTIONS, *self._sharing(may_cache)])
 
         command = [os.path.join(home, "bin", "spark-submit")]
