@@ -7,7 +7,7 @@ PIP_INSTALL = $(VENV)/bin/python -m pip install --quiet --disable-pip-version-ch
 NATIVE := $(shell find lib/native/src) lib/native/Cargo.toml lib/native/Cargo.lock
 CARGO = cd lib/native && PYO3_PYTHON=$(abspath $(VENV))/bin/python cargo
 
-.PHONY: demo install wheel test native-test cluster-test spark-test yarn-test wheel-test jars lint format docs bench constraints java
+.PHONY: demo install wheel test native-test cluster-test spark-test yarn-test wheel-test jars lint format docs bench train fuzz constraints java
 
 demo: java $(INSTALLED)
 	@$(VENV)/bin/crawlrank demo
@@ -63,14 +63,14 @@ lint: $(DEVELOPING)
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
-	$(CARGO) fmt --check
-	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(CARGO) clippy --locked --all-targets --features python -- -D warnings
 
 format: $(DEVELOPING)
 	$(VENV)/bin/ruff check --fix-only .
 	$(VENV)/bin/ruff format .
-	$(CARGO) fmt
+	$(CARGO) fmt --all
 
 docs: $(INSTALLED)
 	$(VENV)/bin/python docs/reference.py
@@ -78,6 +78,18 @@ docs: $(INSTALLED)
 # `make bench ONLY="pipeline ranking"` runs some of them.
 bench: java $(DEVELOPING)
 	$(VENV)/bin/python -m bench $(ONLY)
+
+train: $(DEVELOPING) build/training
+	PYTHONPATH=build/training $(VENV)/bin/python -m training
+
+build/training: training/requirements.txt
+	$(VENV)/bin/python -m pip install --quiet --upgrade --no-deps --target $@ --requirement $<
+	@touch $@
+
+# It needs `cargo install --locked cargo-fuzz`. The crate's own code is safe Rust, so no sanitizer is needed.
+FUZZ_SECONDS ?= 3600
+fuzz:
+	$(CARGO) fuzz run --sanitizer none --debug-assertions page -- -dict=fuzz/html.dict -max_total_time=$(FUZZ_SECONDS) -timeout=10
 
 constraints: $(DEVELOPING)
 	$(VENV)/bin/python -m pip freeze --exclude-editable > constraints.txt

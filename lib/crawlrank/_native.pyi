@@ -136,3 +136,17 @@ class LinkGraph:
     def strong_components(self) -> pa.UInt32Array: ...
     def hub_and_authority_components(self) -> pa.UInt32Array: ...
     def reached(self, incoming: list[bool], starts: pa.BooleanArray, closed: pa.BooleanArray) -> pa.BooleanArray: ...
+
+MAX_ANCHOR_LENGTH: int
+
+class PageReader:
+    def __init__(self, weights: bytes) -> None: ...
+    def read(self, bodies: list[tuple[str, bytes, str, str]], limits: object, wanted: list[str]) -> pa.RecordBatch:
+        """Read bodies, each with its URL, encoding and media type.
+
+        It gives the meta tags that are `wanted`, and those with "pub" in their name.
+        """
+    def examples(self, html: str, limits: object) -> pa.RecordBatch:
+        """Give the blocks that the classifier decides on, with their features, for training."""
+
+def join_anchors(known: str, anchor: str) -> str: ...

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawlrank.page import limits
-from crawlrank.page.links import MAX_LINKS
-from crawlrank.page.parse import MAX_TITLE_LENGTH, parse_page
+from crawlrank.page.limits import MAX_LINKS, MAX_TITLE_LENGTH
+from crawlrank.page.parse import parse_page
+from crawlrank.page.reader import Body, read_pages
 from crawlrank.page.urls import MAX_URL_LENGTH
 from tests.page.build import URL, page
 
@@ -87,7 +88,11 @@ FRAGMENTS = [
 def test_any_bytes_give_a_well_formed_page(body):
     found = parse_page(URL, body, None, "html")
     lines = found.text.split("\n") if found.text else []
-    assert all(line and line == " ".join(line.split()) and min(line) >= " " for line in lines)
+    (kinds,) = read_pages([Body(URL, body, None, "html")])["line_kinds"].to_pylist()
+    for line, kind in zip(lines, kinds, strict=True):
+        assert line == line.rstrip() != ""
+        assert min(line.replace("\t", " ")) >= " "
+        assert kind in "TtCcb" or line == " ".join(line.split())
     assert all(min(anchor, default=" ") >= " " for anchor in found.links.anchor)
     assert found.heading_lines == sorted(set(found.heading_lines) & set(range(len(lines))))
     assert len(found.heading_lines) == len(found.heading_levels)

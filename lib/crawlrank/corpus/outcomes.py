@@ -8,6 +8,7 @@ NOT_PAGES = {
     "not_found": "with status 404 or 410",
     "other_status": "with another status",
     "not_text": "not HTML or text (images, scripts, PDF…)",
+    "unreadable": "that the page reader failed on",
     "robots_txt": "robots.txt",
     "crawler_log": "crawler logs",
     "not_web": "not http or https",

@@ -28,6 +28,7 @@ class Holds(StrEnum):
     NOT_WEB = "not_web"
     BAD_URL = "bad_url"
     EXCLUDED = "excluded"
+    UNREADABLE = "unreadable"
 
 
 RENDERED_PREFIX = "^(?i:urn:text(?:Final)?:)"

@@ -8,7 +8,8 @@ from typing import Protocol
 
 from crawlrank.archive.record import Record, build_record
 from crawlrank.page.content import HEAD_BYTES, ContentKind, content_kind
-from crawlrank.page.parse import Page, parse_page
+from crawlrank.page.parse import Page, UnreadablePageError, read_page
+from crawlrank.page.reader import Body
 from crawlrank.page.urls import Address, resolve
 
 
@@ -55,14 +56,11 @@ def kind_of(record: Record) -> ContentKind | None:
 
 
 def page_of(record: Record, max_bytes: int) -> Page | None:
-    """Read a response as `ingest` will."""
+    """Read a response as `ingest` will, or give None if that will make no page of it."""
     if not (kind := kind_of(record)):
         return None
-    return parse_page(
-        record.url or "",
-        record.body(max_bytes).data,
-        record.content_type,
-        kind,
-        robots_header=", ".join(record.headers("x-robots-tag")),
-        language_header=record.header("content-language"),
-    )
+    body = Body.of_response(record.url or "", record.body(max_bytes).data, record.content_type, kind, record.headers)
+    try:
+        return read_page(body)
+    except UnreadablePageError:
+        return None

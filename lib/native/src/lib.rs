@@ -4,6 +4,7 @@
 
 pub mod duplicates;
 pub mod graph;
+pub mod html;
 pub mod index;
 #[cfg(feature = "python")]
 mod python;

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,8 +16,7 @@ from crawlrank.corpus.output import Output
 from crawlrank.corpus.parsed import BODY_COLUMNS, LINK_WEIGHT, PARSED, WITH_TEXT, Holds
 from crawlrank.corpus.part import Part
 from crawlrank.stages.ingest.choice import UrlSet
-from crawlrank.stages.ingest.rows import Row, is_ancillary, problem_row, rows_of
-from crawlrank.text.words import MAX_WORD_CHARS, split_words
+from crawlrank.stages.ingest.rows import BODY, Row, is_ancillary, rows_of, table_of
 
 _BATCH_WEIGHT = 8 << 20
 _PART_BYTES = 192 << 20
@@ -42,7 +40,7 @@ def parse_splits(output: Output, exclude: UrlSet, splits: Sequence[Split]) -> Re
     report = Report()
     pending: list[pa.Table] = []
     for rows in _batches(_read(splits, report)):
-        pending.append(_erase(_table_of(rows), exclude, report))
+        pending.append(_erase(table_of(rows), exclude, report))
         if sum(table.nbytes for table in pending) > _PART_BYTES:
             _store(output, pending, report)
             pending = []
@@ -77,30 +75,12 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
     weight = 0
     for row in rows:
         batch.append(row)
-        weight += _CAPTURE_WEIGHT + len(row.get("text", "")) + LINK_WEIGHT * len(row.get("link_id", ()))
+        weight += _CAPTURE_WEIGHT + (len(row[BODY].data) if BODY in row else 0)
         if weight > _BATCH_WEIGHT:
             yield batch
             batch, weight = [], 0
     if batch:
         yield batch
-
-
-def _table_of(rows: list[Row]) -> pa.Table:
-    """Turn rows into columns, and count their words."""
-    table = pa.Table.from_pylist(rows, _SCHEMA)
-    words = split_words(table["text"])
-    counts = pa.array(np.diff(words.offsets), pa.int32())
-    table = table.set_column(_SCHEMA.get_field_index("word_count"), "word_count", counts)
-    is_cut = mask(pc.greater_equal(pc.utf8_length(words.vocabulary), MAX_WORD_CHARS))
-    if not is_cut.any():
-        return table
-    detail = f"A word is indexed by its first {MAX_WORD_CHARS} characters only."
-    cut = np.unique(np.searchsorted(words.offsets, np.flatnonzero(is_cut[words.ids]), side="right") - 1)
-    problems = [
-        problem_row(row["file"], row["record_offset"], row["url"], "word_too_long", detail)
-        for row in map(rows.__getitem__, cut.tolist())
-    ]
-    return pa.concat_tables([table, pa.Table.from_pylist(problems, _SCHEMA)])
 
 
 def _has_text(table: pa.Table) -> Bools:

@@ -1,24 +1,27 @@
-"""A record as a row of `_parsed`."""
+"""Records as rows of `_parsed`."""
 
-import contextlib
 import re
 from collections.abc import Iterator
-from datetime import UTC
-from email.utils import parsedate_to_datetime
+from itertools import count
 from typing import Any
+
+import pyarrow as pa
 
 from crawlrank.archive.reader import MAX_BODY_BYTES
 from crawlrank.archive.record import Problem, Record
-from crawlrank.corpus.parsed import CONTENT, RENDERED_PREFIX, Holds
+from crawlrank.corpus.parsed import PARSED, RENDERED_PREFIX, Holds
 from crawlrank.page.content import HEAD_BYTES, content_kind, mime_of
-from crawlrank.page.parse import parse_page
+from crawlrank.page.reader import Body, read_pages
 from crawlrank.page.urls import MAX_URL_LENGTH, Address, address, resolve
 
 _CAPTURE_TYPES = frozenset({"response", "resource", "conversion", "revisit"})
 _OTHER_TYPES = frozenset({"request", "metadata", "warcinfo", "continuation"})
 
 Row = dict[str, Any]
+BODY = "body"
+"""The key under which a row holds its body until `table_of` reads it."""
 
+_SCHEMA = PARSED.schema
 _RENDERED = re.compile(RENDERED_PREFIX)
 _WEB = re.compile(r"https?:", re.IGNORECASE)
 _ROBOTS_TXT = re.compile(r"https?://[^/]*/+robots\.txt(?:\?|$)", re.IGNORECASE)
@@ -97,37 +100,37 @@ def _with_body(record: Record, own: Address, rendered: bool, problems: list[tupl
     if kind is None:
         return {"holds": Holds.NOT_TEXT}
     extracted = record.record_type == "conversion"
-    mime = mime_of(record.content_type) or ""
-    if extracted and mime == "text/plain":
+    if extracted and mime_of(record.content_type) == "text/plain":
         kind = "text"
     body = record.body(MAX_BODY_BYTES)
-    page = parse_page(
-        own.url,
-        body.data,
-        record.content_type,
-        kind,
-        robots_header=", ".join(record.headers("x-robots-tag")),
-        language_header=record.header("content-language"),
-    )
-    problems += page.trimmed
     if body.problem:
         problems.append((body.problem.kind, body.problem.detail))
-    targets = page.links.targets
-    row = {name: getattr(page, name, None) for name in CONTENT if name not in ("truncated", "word_count")} | {
+    return {
         "holds": Holds.RENDERED_TEXT if rendered else Holds.EXTRACTED_TEXT if extracted else Holds.BODY,
-        "read_as": "text/plain" if kind == "text" else mime if "xhtml" in mime else "text/html",
         "truncated": record.truncated or body.problem is not None,
-        "base": page.base,
-        "link_href": page.links.href,
-        "link_id": [target.page_id for target in targets],
-        "link_url": [target.url for target in targets],
-        "link_host": [target.host for target in targets],
-        "link_anchor": page.links.anchor,
-        "link_nofollow": page.links.nofollow,
-        "link_navigation": page.links.navigation,
+        BODY: Body.of_response(own.url, body.data, record.content_type, kind, record.headers),
     }
-    if page.modified_at is None and (modified := record.header("last-modified")):
-        with contextlib.suppress(ValueError, OverflowError):
-            moment = parsedate_to_datetime(modified)
-            row["modified_at"] = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return row
+
+
+def table_of(rows: list[Row]) -> pa.Table:
+    """Read the rows' bodies, and make columns of it all. What the reader could not keep is added as problems."""
+    with_body = [row for row in rows if BODY in row]
+    pages = read_pages([row[BODY] for row in with_body])
+    problems = []
+    for row, trimmed, failure in zip(
+        with_body, pages["trimmed"].to_pylist(), pages["failure"].to_pylist(), strict=True
+    ):
+        if failure is not None:
+            row["holds"] = Holds.UNREADABLE
+            trimmed = [("unreadable_page", f"The page reader failed, which is a fault of crawlrank's: {failure[:300]}")]
+        problems += [problem_row(row["file"], row["record_offset"], row["url"], *problem) for problem in trimmed]
+    rows = rows + problems
+    if len(rows) > len(pages):
+        numbers = count()
+        pages = pages.take(pa.array([next(numbers) if BODY in row else None for row in rows], pa.int32()))
+    read = set(pages.column_names)
+    columns = [
+        pages[field.name] if field.name in read else pa.array([row.get(field.name) for row in rows], field.type)
+        for field in _SCHEMA
+    ]
+    return pa.Table.from_arrays(columns, schema=_SCHEMA)

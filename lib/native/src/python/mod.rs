@@ -2,6 +2,7 @@
 
 mod duplicates;
 mod graph;
+mod html;
 mod index;
 mod search;
 mod text;
@@ -15,6 +16,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     duplicates::register(module)?;
     index::register(module)?;
     search::register(module)?;
+    html::register(module)?;
     text::register(module)?;
     url::register(module)?;
     graph::register(module)?;

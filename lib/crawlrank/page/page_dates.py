@@ -1,0 +1,136 @@
+"""Which of the dates on a page say when it was published and when it last changed."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, time
+from typing import NamedTuple, TypedDict
+
+from crawlrank.page.dates import find_dates, parse_date
+
+# Besides these, any tag whose name speaks of publishing, such as `parsely-pub-date`.
+PUBLISHED_TAGS = ("citation_publication_date", "citation_date", "dcterms.issued", "dc.date.issued", "sailthru.date")
+_PUBLISHED_TAG = re.compile(r"publish(?:ed|.?date|.?time)|pub(?:lication)?.?date")
+# These are as often the day on which the page was last built.
+VAGUE_TAGS = ("dcterms.created", "dc.date.created", "dc.date", "dcterms.date", "created", "date", "ms.date")
+MODIFIED_TAGS = (
+    *("article:modified_time", "datemodified", "og:updated_time", "dcterms.modified", "dc.date.modified"),
+    "last-modified",
+)
+
+_SAYS_PUBLISHED = re.compile(
+    r"pub(?:lish|date|lié|lica)|pubblic|posted|written|created|asked|veröffentl|geplaatst|опублик|发布|発行|公開|投稿|입력",
+    re.IGNORECASE,
+)
+_SAYS_MODIFIED = re.compile(
+    r"updat|modifi|edited|revis|reviewed|mise? à jour|aktualis|geändert|actualiz|atualiz|aggiorn|обновл|更新|수정",
+    re.IGNORECASE,
+)
+_SAYS_OTHER = re.compile(r"(?:join|regist|since|expire|until|deadline|deliver|starts|due\b|born).{0,9}$", re.IGNORECASE)
+_IN_URL = re.compile(
+    r"(?<=[/_-])((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)(?=[/_.-]|$)|/(20\d\d)/(\d\d?|[a-z]{3,9})/(\d\d?)/"
+)
+
+# In bytes of text: how far above and below the heading a byline can be, and how far from the text's end.
+_ABOVE, _BELOW, _FROM_END = 300, 900, 200
+_LABEL_LENGTH = 30
+# A line with more than this beside its date is a sentence, unless its markup calls it a byline.
+_MAX_BYLINE_LENGTH = 90
+
+
+class DateMention(TypedDict):
+    """A date near the main text, as lib/native/src/html/dates.rs finds and describes it."""
+
+    value: str
+    property: str
+    line: str
+    label: str
+    names: str
+    from_heading: int
+    from_end: int
+    is_aside: bool
+    is_byline: bool
+    is_main_text: bool
+
+
+class Dates(NamedTuple):
+    published_at: datetime | None
+    modified_at: datetime | None
+
+
+class _Shown(NamedTuple):
+    moment: datetime
+    says_published: bool
+    says_modified: bool
+    is_at_top: bool
+
+
+def dates_of(url: str, tags: Mapping[str, str], linked: Mapping[str, str], mentions: Sequence[DateMention]) -> Dates:
+    """Take each date from the metadata, else from the byline, else from the URL."""
+
+    def in_microdata(name: str) -> Iterator[str]:
+        own = (each for each in mentions if not each["is_aside"] and name in each["property"].split())
+        return (each["value"] or each["line"] for each in own)
+
+    stated = [tags.get("article:published_time"), linked.get("datePublished"), *in_microdata("datePublished")]
+    stated += [*map(tags.get, PUBLISHED_TAGS), *(tags[name] for name in tags if _PUBLISHED_TAG.search(name))]
+    published = _first([*stated, linked.get("dateCreated"), *in_microdata("dateCreated")])
+    modified = _first([*map(tags.get, MODIFIED_TAGS), linked.get("dateModified"), *in_microdata("dateModified")])
+    # Some site builders state the day on which the whole site was last built, as both dates.
+    is_build_day = published and modified and published >= modified and published.time() == time.min
+    if published and modified and not is_build_day:
+        return Dates(published, modified)
+    shown = sorted((date for each in mentions for date in _shown_in(each)), key=lambda date: not date.says_published)
+    first = next((date.moment for date in shown if not date.says_modified), None)
+    changed = next((date for date in shown if date.says_modified), None)
+    if is_build_day and published and first:
+        published = min(published, first)
+    published = published or first or _in_url(url) or _first(map(tags.get, VAGUE_TAGS))
+    if changed and changed.is_at_top:
+        # A page that is dated by this alone was published anew on that day.
+        published = published or changed.moment
+    return Dates(published, modified or (changed.moment if changed else None))
+
+
+def _first(values: Iterable[str | None]) -> datetime | None:
+    return next(filter(None, map(parse_date, filter(None, values))), None)
+
+
+def _shown_in(mention: DateMention) -> Iterator[_Shown]:
+    """Give the dates of a mention that stands where a byline does."""
+    at_top, at_end = -_ABOVE <= mention["from_heading"] <= _BELOW, abs(mention["from_end"]) <= _FROM_END
+    if mention["is_aside"]:
+        return
+    line, markup = mention["line"], f"{mention['property']} {mention['names']}"
+    written = list(find_dates(line))
+    if moment := parse_date(mention["value"]):
+        same = [date for date in written if abs(date.moment - moment).days < 2]
+        dates = [(moment, same[0].start if same else len(line) if not written else 0)]
+    else:
+        rest = len(line) - sum(date.end - date.start for date in written)
+        is_sentence = rest > _MAX_BYLINE_LENGTH or (
+            rest > _LABEL_LENGTH and line.endswith(".") and mention["is_main_text"]
+        )
+        dates = [(date.moment, date.start) for date in written if mention["is_byline"] or not is_sentence]
+    for moment, start in dates:
+        after = max((date.end for date in written if date.end <= start), default=0)
+        label = (
+            line[after:start][-_LABEL_LENGTH:] if start else mention["label"] * (len(mention["label"]) < _LABEL_LENGTH)
+        )
+        says_modified = bool(_SAYS_MODIFIED.search(label))
+        says_published = not says_modified and bool(
+            _SAYS_PUBLISHED.search(f"{label} {markup}" if at_top or at_end else label)
+        )
+        says_modified |= not says_published and bool(_SAYS_MODIFIED.search(markup))
+        is_marked = says_published or says_modified or (mention["is_byline"] and not mention["is_main_text"])
+        if (at_top or (at_end and is_marked) or (says_published and len(line) < 2 * _LABEL_LENGTH)) and (
+            says_published or not _SAYS_OTHER.search(label)
+        ):
+            yield _Shown(moment, says_published, says_modified, at_top)
+
+
+def _in_url(url: str) -> datetime | None:
+    found = _IN_URL.search(url.partition("?")[0], url.find("/", len("https://")))
+    if not found:
+        return None
+    year, month, day = (found[1], found[3], found[4]) if found[1] else found.groups()[4:]
+    return parse_date(f"{year}-{month}-{day}" if month.isdigit() else f"{day} {month} {year}")

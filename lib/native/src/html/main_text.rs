@@ -1,0 +1,153 @@
+//! Sorting blocks into main text, side text and boilerplate, and writing out the first two.
+
+use super::blocks::{Block, Kind};
+use super::classify::Classified;
+use super::outline::Outline;
+use super::roles::Roles;
+
+/// A block in a menu, header or footer is side text only if it is this likely to be main text, or has this much
+/// outside links. Any other block that is not main text is side text.
+const DOUBTFUL: f32 = 0.03;
+const SIDE_PROSE_BYTES: u32 = 30;
+/// A main text shorter than this, headings aside, is next to none if the page shows this many times as much.
+const LEAST_TEXT_BYTES: u32 = 100;
+const MOST_LEFT_OUT: u32 = 10;
+const SAMPLE_PIECE_BYTES: usize = 320;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Main,
+    Side,
+    Boilerplate,
+}
+
+#[derive(Debug, Default)]
+pub struct Text {
+    pub text: String,
+    pub side_text: String,
+    pub heading_lines: Vec<i32>,
+    pub heading_levels: Vec<i8>,
+    /// A capital letter for a line that starts a block, and a small one for a line that continues it.
+    pub line_kinds: String,
+    pub line_depths: Vec<i8>,
+}
+
+/// Give a verdict for each block of the page.
+pub fn judge(outline: &Outline, classified: &Classified) -> Vec<Verdict> {
+    let Classified { candidates, probabilities, .. } = classified;
+    let declared = |block: &Block| {
+        let roles = outline.region(block).roles;
+        let is_label = block.bytes - block.linked_bytes < SIDE_PROSE_BYTES;
+        if is_label || roles.has(Roles::CONSENT | Roles::PAGE_FOOTER) { Verdict::Boilerplate } else { Verdict::Side }
+    };
+    let is_menu = |block: &Block| {
+        let in_margin = outline.region(block).roles.has(Roles::MENU | Roles::FOOTER | Roles::HEADER);
+        in_margin && block.bytes - block.linked_bytes < SIDE_PROSE_BYTES
+    };
+    let mut verdicts: Vec<_> = outline.blocks.iter().map(declared).collect();
+    let threshold = best_threshold(probabilities, |row| candidates.block(row).bytes as f32);
+    for (&number, &probability) in candidates.numbers.iter().zip(probabilities) {
+        verdicts[number] = match probability {
+            _ if probability >= threshold || Some(number) == outline.heading => Verdict::Main,
+            _ if probability >= DOUBTFUL || !is_menu(&outline.blocks[number]) => Verdict::Side,
+            _ => Verdict::Boilerplate,
+        };
+    }
+    // A page that is only a list of links, or only a menu, has that as its text.
+    widen_if_empty(outline, &mut verdicts, |block| !outline.region(block).is_boilerplate, LEAST_TEXT_BYTES);
+    widen_if_empty(outline, &mut verdicts, |block| !outline.region(block).own_roles.has(Roles::HIDDEN), 1);
+    widen_if_empty(outline, &mut verdicts, |_| true, 1);
+    verdicts
+}
+
+/// Find the least probability to accept so that the expected F1 of the text is highest.
+fn best_threshold(probabilities: &[f32], length: impl Fn(usize) -> f32) -> f32 {
+    let expected: f32 = probabilities.iter().enumerate().map(|(row, probability)| probability * length(row)).sum();
+    // A block raises the expected F1 just if its probability is over half of that F1, so the two are found in turn.
+    (0..4).fold(0.0, |threshold, _| {
+        let accepted = probabilities.iter().enumerate().filter(|(_, probability)| **probability >= threshold);
+        let (right, all) =
+            accepted.fold((0.0, 1e-3), |(right, all), (row, p)| (right + p * length(row), all + length(row)));
+        right / (all + expected)
+    })
+}
+
+/// Take all `wider` blocks, if the text is under `least` bytes and they have much more.
+fn widen_if_empty(outline: &Outline, verdicts: &mut [Verdict], wider: impl Fn(&Block) -> bool, least: u32) {
+    let blocks = || outline.blocks.iter().zip(&*verdicts);
+    let is_body = |block: &Block| outline.place(block).kind != Kind::Heading;
+    let main = || blocks().filter(|(_, verdict)| **verdict == Verdict::Main).map(|(block, _)| block);
+    let body: u32 = main().filter(|block| is_body(block)).map(|block| block.bytes).sum();
+    if body >= least {
+        return;
+    }
+    let chosen: u32 = main().map(|block| block.bytes).sum();
+    if outline.blocks.iter().filter(|block| wider(block)).map(|block| block.bytes).sum::<u32>() > MOST_LEFT_OUT * chosen
+    {
+        let added = outline.blocks.iter().zip(verdicts).filter(|(block, _)| wider(block));
+        added.for_each(|(_, verdict)| *verdict = Verdict::Main);
+    }
+}
+
+pub fn write_text(outline: &Outline, verdicts: &[Verdict]) -> Text {
+    let mut out = Text { text: String::with_capacity(outline.document.text.len()), ..Default::default() };
+    let mut group = None;
+    for (block, &verdict) in outline.blocks.iter().zip(verdicts) {
+        if verdict == Verdict::Side {
+            block.lines.clone().for_each(|line| write_line(&mut out.side_text, outline, line));
+        }
+        for line in block.lines.clone().filter(|_| verdict == Verdict::Main) {
+            write_line(&mut out.text, outline, line);
+            let place = &outline.places[line];
+            if place.joins {
+                continue;
+            }
+            if place.kind == Kind::Heading {
+                out.heading_lines.push(out.line_depths.len() as i32);
+                out.heading_levels.push(place.heading_level as i8);
+            }
+            let continues = group.replace((place.kind, place.group)) == Some((place.kind, place.group));
+            out.line_kinds.push(match place.kind {
+                Kind::Code if continues && outline.document.lines[line].after_blank => 'b',
+                kind if continues => (kind as u8).to_ascii_lowercase().into(),
+                kind => (kind as u8).into(),
+            });
+            out.line_depths.push(place.lists as i8);
+        }
+    }
+    out
+}
+
+impl Text {
+    /// Some of the text to tell its language by: its start, its middle and a late part, without code.
+    pub fn sample(&self) -> String {
+        let lines = || self.text.split('\n').zip(self.line_kinds.bytes()).filter(|(_, kind)| !b"Ccb".contains(kind));
+        let total: usize = lines().map(|(line, _)| line.len()).sum();
+        let (mut sample, mut position) = (String::with_capacity(3 * SAMPLE_PIECE_BYTES), 0);
+        let step = (total / 3).max(SAMPLE_PIECE_BYTES);
+        for (line, _) in lines() {
+            for start in [0, step, 2 * step] {
+                let within = |at: usize| {
+                    (at.saturating_sub(position)..line.len())
+                        .find(|&at| line.is_char_boundary(at))
+                        .unwrap_or(line.len())
+                };
+                let piece = &line[within(start)..within(start + SAMPLE_PIECE_BYTES)];
+                sample.extend([piece, if piece.is_empty() { "" } else { " " }]);
+            }
+            position += line.len();
+        }
+        sample
+    }
+}
+
+fn write_line(out: &mut String, outline: &Outline, line: usize) {
+    let place = &outline.places[line];
+    match place.joins {
+        true if place.tabs == 0 => out.push(' '),
+        false if !out.is_empty() => out.push('\n'),
+        _ => {}
+    }
+    out.extend(std::iter::repeat_n('\t', place.tabs.into()));
+    out.push_str(&outline.document.text[outline.document.lines[line].range()]);
+}

@@ -1,0 +1,390 @@
+//! Which elements a tag opens and closes, and where text goes.
+
+use foldhash::{HashMap, HashSet};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::attributes::{add_image, add_mention, add_names, add_node, add_statement, add_timestamp, state};
+use super::raw_text::unescape;
+use super::stack::{Open, Stack};
+use super::tags::{Attribute, Tag};
+use super::tokens::{Sink, TagToken};
+use crate::html::Limits;
+use crate::html::document::{Document, Excess, Node};
+use crate::html::lines::{Gap, LineWriter, into_string, tidy};
+use crate::html::roles::{Roles, is_button_text, is_permalink};
+
+const NO_MENTION: u32 = u32::MAX;
+
+pub struct TreeBuilder<'a> {
+    pub is_xml: bool,
+    limits: &'a Limits,
+    document: Document,
+    stack: Stack,
+    writer: LineWriter,
+    /// The depth of the element that holds all of the current line, and the least depth since its last text.
+    line_depth: usize,
+    least_depth: usize,
+    /// The element that the last token closed.
+    just_closed: Option<Tag>,
+    tags: usize,
+    body_attributes: usize,
+    unknown_names: HashMap<Vec<u8>, u32>,
+    /// Browsers open these again in every later block, so they count as depth.
+    unclosed_formatting: HashSet<u64>,
+}
+
+impl Sink for TreeBuilder<'_> {
+    fn text(&mut self, text: &[u8]) {
+        let context = self.stack.top().context;
+        self.just_closed = None;
+        if context.hidden {
+            return;
+        }
+        if !context.preformatted && text.iter().all(u8::is_ascii_whitespace) {
+            return self.writer.separate(Gap::Space);
+        }
+        let depth = self.stack.depth();
+        self.line_depth = if self.writer.line_is_empty() { depth } else { self.line_depth.min(self.least_depth) };
+        self.least_depth = depth;
+        self.writer.node = self.stack.at(self.line_depth - 1).node;
+        if context.preformatted { self.writer.write_preformatted(text) } else { self.writer.write(text) }
+    }
+
+    fn tag(&mut self, token: &TagToken) -> bool {
+        self.tags += 1;
+        if self.is_full() {
+            self.document.exceed(Excess::Tags);
+            return false;
+        }
+        if token.is_end {
+            self.end(token);
+            return true;
+        }
+        self.start(token)
+    }
+
+    fn is_in_foreign_content(&self) -> bool {
+        self.is_xml || self.stack.top().context.foreign
+    }
+}
+
+impl<'a> TreeBuilder<'a> {
+    pub fn new(limits: &'a Limits, is_xml: bool) -> Self {
+        let writer = LineWriter::default();
+        let body = Node { parent: 0, tag: Tag::Body, column: 0, declared: Roles::NONE, names: 0..0 };
+        Self {
+            is_xml,
+            limits,
+            document: Document { nodes: vec![body], ..Default::default() },
+            stack: Stack::new(writer.mark()),
+            writer,
+            line_depth: 1,
+            least_depth: 1,
+            just_closed: None,
+            tags: 0,
+            body_attributes: 0,
+            unknown_names: HashMap::default(),
+            unclosed_formatting: HashSet::default(),
+        }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.tags > self.limits.tags
+    }
+
+    pub fn finish(mut self) -> Document {
+        self.close(1);
+        self.writer.end_line();
+        Document { text: into_string(self.writer.text), lines: self.writer.lines, ..self.document }
+    }
+
+    /// Take the content of an element that holds no markup.
+    pub fn raw_text(&mut self, token: &TagToken, content: &[u8]) {
+        let context = self.stack.top().context;
+        match token.tag {
+            _ if context.inert => {}
+            Tag::Title => state(&mut self.document, b"<title>", tidy(&unescape(content))),
+            Tag::Script if token.get(Attribute::Type).trim_ascii().eq_ignore_ascii_case(b"application/ld+json") => {
+                state(&mut self.document, b"<json-ld>", into_string(content.to_vec()));
+            }
+            Tag::Xmp | Tag::Plaintext => {
+                self.open(token, Tag::Pre);
+                self.text(content);
+                self.end_in_scope(Tag::Pre as u32);
+            }
+            _ => {}
+        }
+    }
+
+    /// Take a start tag, and say whether markup follows it.
+    fn start(&mut self, token: &TagToken) -> bool {
+        let tag = token.tag;
+        self.body_attributes += if matches!(tag, Tag::Body | Tag::Html) { token.attribute_count } else { 0 };
+        if token.attribute_count.max(self.body_attributes) > self.limits.attributes {
+            self.document.exceed(Excess::Attributes);
+        }
+        if self.stack.top().context.foreign && !self.leave_foreign_content(tag) && !matches!(tag, Tag::A | Tag::Svg) {
+            // The shapes of a drawing need no nodes.
+            return !matches!(tag, Tag::Script | Tag::Style) || token.self_closing;
+        }
+        self.close_implied(tag);
+        if tag == Tag::Body {
+            self.name_body(token);
+        } else if tag.is_table_part() && self.stack.find_in_table(Tag::Table).is_none() {
+            self.writer.separate(Gap::Space);
+        } else if tag.is_void() || tag.is_raw_text() {
+            self.add_empty(token);
+        } else if tag != Tag::Form || self.stack.find(Tag::Form as u32).is_none() {
+            let is_shadow_root = tag == Tag::Template && token.has(Attribute::ShadowRoot);
+            let is_empty = token.self_closing && (self.is_xml || matches!(tag, Tag::Svg | Tag::Math | Tag::Other));
+            if self.open(token, if is_shadow_root { Tag::Object } else { tag }) && is_empty {
+                self.close(self.stack.depth() - 1);
+            }
+        }
+        self.just_closed = None;
+        // With scripts on, all of a <noscript> is raw text, so a frame that is left open in it ends with it.
+        !tag.is_raw_text() || (tag == Tag::Iframe && self.stack.top().tag == Tag::Noscript)
+    }
+
+    /// Close an SVG drawing that was left open, if `tag` can only be HTML. Say whether it was.
+    fn leave_foreign_content(&mut self, tag: Tag) -> bool {
+        let is_html = tag.is_block() || matches!(tag, Tag::Span | Tag::Br | Tag::B | Tag::I | Tag::Strong | Tag::Meta);
+        if let Some(place) = self.stack.find(Tag::Svg as u32).filter(|_| is_html) {
+            self.close(place);
+        }
+        is_html
+    }
+
+    /// Close the elements whose end tags a start tag implies.
+    fn close_implied(&mut self, tag: Tag) {
+        let stack = &self.stack;
+        let place = match tag {
+            Tag::A | Tag::Button => return self.end_inline(tag, tag as u32),
+            Tag::Ruby | Tag::Select => stack.find_in_scope(tag as u32),
+            Tag::Input | Tag::Textarea => stack.find_in_scope(Tag::Select as u32),
+            Tag::Td | Tag::Th => stack.find_in_table(Tag::Tr).or(stack.find_in_table(Tag::Table)).map(|at| at + 1),
+            Tag::Tr => stack.find_in_table(Tag::RowGroup).or(stack.find_in_table(Tag::Table)).map(|at| at + 1),
+            Tag::RowGroup | Tag::Caption => stack.find_in_table(Tag::Table).map(|at| at + 1),
+            Tag::Table => stack.find_in_scope(Tag::Table as u32),
+            Tag::Li => Some(stack.list_bound()).filter(|(_, open)| *open == Tag::Li).map(|(at, _)| at),
+            Tag::Dd | Tag::Dt => {
+                Some(stack.list_bound()).filter(|(_, open)| matches!(open, Tag::Dd | Tag::Dt)).map(|(at, _)| at)
+            }
+            _ if tag.heading_level() > 0 && stack.top().tag.heading_level() > 0 => Some(stack.depth() - 1),
+            _ => None,
+        };
+        if let Some(place) = place {
+            self.close(place);
+        }
+        if (tag.is_block() && !matches!(tag, Tag::Body | Tag::Noscript)) || tag == Tag::Hr {
+            self.end_in_scope(Tag::Select as u32);
+            let button = self.stack.find(Tag::Button as u32);
+            if let Some(place) = self.stack.find_in_scope(Tag::P as u32).filter(|&place| Some(place) > button) {
+                self.close(place);
+            }
+        }
+    }
+
+    fn name_body(&mut self, token: &TagToken) {
+        if self.document.nodes[0].names.is_empty() {
+            let start = self.document.names.len() as u32;
+            add_names(&mut self.document.names, token);
+            self.document.nodes[0].names = start..self.document.names.len() as u32;
+        }
+    }
+
+    /// Take an element that has no content, or none that is markup.
+    fn add_empty(&mut self, token: &TagToken) {
+        let Open { node, context, .. } = *self.stack.top();
+        let (document, position) = (&mut self.document, self.writer.text.len());
+        match token.tag {
+            _ if context.inert => return,
+            Tag::Br | Tag::Hr if !context.hidden => _ = self.writer.end_line(),
+            Tag::Area if token.has(Attribute::Href) => add_mention(document, token, Attribute::Href, node, position),
+            Tag::Frame | Tag::Iframe => add_mention(document, token, Attribute::Src, node, position),
+            Tag::Img => {
+                let link = self.stack.find(Tag::A as u32).map(|place| self.stack.at(place).count as usize);
+                add_image(document, token, node, link);
+            }
+            Tag::Input if token.get(Attribute::Type).eq_ignore_ascii_case(b"hidden") => return,
+            Tag::Input | Tag::Textarea => document.controls.push(node),
+            Tag::Meta if token.has(Attribute::Itemprop) => add_timestamp(document, token, node, position),
+            Tag::Html => self.is_xml |= token.get(Attribute::Xmlns).ends_with(b"/xhtml"),
+            _ => {}
+        }
+        add_statement(document, token);
+        if matches!(token.tag, Tag::Img | Tag::Iframe | Tag::Input | Tag::Textarea) {
+            self.writer.separate(Gap::Space);
+        }
+    }
+
+    /// Open an element, and say whether it was within the limits.
+    fn open(&mut self, token: &TagToken, tag: Tag) -> bool {
+        let Open { node: parent, mut context, .. } = *self.stack.top();
+        if tag.is_block() && !context.hidden {
+            self.writer.end_line();
+        }
+        let Some(name) = self.number_of(token) else { return false };
+        if self.stack.depth() + self.unclosed_formatting.len() > self.limits.depth {
+            self.document.exceed(Excess::Depth);
+            // Links cannot nest without other elements, so they are safe to go on reading.
+            if tag != Tag::A {
+                return false;
+            }
+        }
+        self.separate_from_text_before(token, tag, context.code);
+        let node = add_node(&mut self.document, token, tag, parent);
+        let is_edit_link = tag == Tag::Span && token.get(Attribute::Class).ends_with(b"editsection");
+        context.hidden |= tag.hides_content() || is_edit_link || (tag == Tag::Button && context.preformatted);
+        context.inert |= tag == Tag::Template;
+        context.foreign |= tag == Tag::Svg;
+        context.preformatted |= tag == Tag::Pre;
+        context.code |= matches!(tag, Tag::Pre | Tag::Code | Tag::Tt | Tag::Math | Tag::Dt);
+
+        let (start, mut count) = (self.writer.mark(), self.document.mentions.len() as u32);
+        match tag {
+            Tag::A if context.inert || !token.has(Attribute::Href) => count = NO_MENTION,
+            Tag::A => add_mention(&mut self.document, token, Attribute::Href, node, start.length),
+            Tag::Button | Tag::Select if !context.inert => self.document.controls.push(parent),
+            Tag::Td | Tag::Th => self.document.nodes[node as usize].column = self.next_column(token),
+            Tag::Tr | Tag::Table => count = 0,
+            _ => {}
+        }
+        if !context.inert && (tag == Tag::Abbr || token.has(Attribute::Datetime) || token.has(Attribute::Itemprop)) {
+            add_timestamp(&mut self.document, token, node, start.length);
+        }
+        self.stack.push(node, tag, if tag == Tag::Pre { tag as u32 } else { name }, context, start).count = count;
+        true
+    }
+
+    fn separate_from_text_before(&mut self, token: &TagToken, tag: Tag, in_code: bool) {
+        match (self.just_closed, tag) {
+            (Some(Tag::A), Tag::A) if !in_code => self.writer.separate(Gap::Space),
+            (_, Tag::Button | Tag::Select | Tag::Svg | Tag::Media) => self.writer.separate(Gap::Space),
+            (_, Tag::Sup) => self.writer.separate(Gap::Superscript),
+            (_, Tag::Sub) if self.writer.text.last().is_some_and(u8::is_ascii_digit) => {
+                self.writer.separate(Gap::BeforeNumber);
+            }
+            (Some(_), _) if !in_code && tag != Tag::Sub => self.writer.separate(Gap::Elements),
+            _ => {}
+        }
+        if tag == Tag::A && !in_code {
+            self.writer.begin_link(token.get(Attribute::Href).contains(&b'#'));
+        }
+    }
+
+    fn next_column(&mut self, cell: &TagToken) -> u8 {
+        let span = str::from_utf8(cell.get(Attribute::Colspan)).ok().and_then(|span| span.parse::<u8>().ok());
+        let row = self.stack.at(self.stack.depth() - 1);
+        let column = row.count.min(u8::MAX.into());
+        if matches!(row.tag, Tag::Tr | Tag::Table) {
+            row.count = column + u32::from(span.unwrap_or(1).max(1));
+        }
+        column as u8
+    }
+
+    fn number_of(&mut self, token: &TagToken) -> Option<u32> {
+        if token.tag != Tag::Other {
+            return Some(token.tag as u32);
+        }
+        let known = self.unknown_names.get(&token.name).copied();
+        if known.is_some() || token.is_end {
+            return known;
+        }
+        if self.unknown_names.len() == self.limits.names {
+            self.document.exceed(Excess::Names);
+            return None;
+        }
+        let number = (Tag::COUNT + self.unknown_names.len()) as u32;
+        self.unknown_names.insert(token.name.clone(), number);
+        Some(number)
+    }
+
+    fn end(&mut self, token: &TagToken) {
+        let tag = token.tag;
+        let Some(name) = self.number_of(token) else { return };
+        let place = match tag {
+            Tag::Body => return,
+            Tag::Br => None,
+            Tag::Template | Tag::Svg => self.stack.find(name),
+            Tag::Table => self.stack.find_in_table(tag),
+            _ if tag.is_table_part() => self.stack.find_in_table(tag),
+            _ if tag.heading_level() > 0 => {
+                (Tag::H1 as u32..=Tag::H6 as u32).filter_map(|name| self.stack.find_in_scope(name)).max()
+            }
+            Tag::Li => self
+                .stack
+                .find_in_scope(name)
+                .filter(|&at| Some(at) > self.stack.find(Tag::Ul as u32).max(self.stack.find(Tag::Ol as u32))),
+            Tag::Form => return self.end_inline(tag, name),
+            _ if tag.is_block() || tag.hides_content() || matches!(tag, Tag::Button | Tag::Object) => {
+                self.stack.find_in_scope(name)
+            }
+            _ => return self.end_inline(tag, name),
+        };
+        match place {
+            Some(place) => self.close(place),
+            None if matches!(tag, Tag::P | Tag::Br) && !self.stack.top().context.hidden => _ = self.writer.end_line(),
+            None => {}
+        }
+    }
+
+    fn end_in_scope(&mut self, name: u32) {
+        if let Some(place) = self.stack.find_in_scope(name) {
+            self.close(place);
+        }
+    }
+
+    /// End an element that does not take open blocks with it.
+    fn end_inline(&mut self, tag: Tag, name: u32) {
+        let Some(place) = self.stack.find_in_scope(name) else { return };
+        if !self.stack.has_block_within(place) || tag == Tag::Button {
+            self.close(place);
+        } else if tag.is_formatting() || tag == Tag::Form {
+            self.stack.end_alone(place);
+            let link = self.stack.at(place).count as usize;
+            if let Some(mention) = self.document.mentions.get_mut(link).filter(|_| tag == Tag::A) {
+                mention.text.end = self.writer.text.len();
+            }
+        }
+    }
+
+    /// Close the element at `place` in the stack, and all within it.
+    fn close(&mut self, place: usize) {
+        while let Some(open) = self.stack.pop_down_to(place) {
+            self.least_depth = self.least_depth.min(self.stack.depth());
+            self.just_closed = Some(open.tag);
+            let node = &self.document.nodes[open.node as usize];
+            let names = self.document.names_of(node);
+            if open.tag.is_formatting() && self.stack.depth() > place && !open.has_ended() && open.tag != Tag::A {
+                self.unclosed_formatting.insert(xxh3_64_with_seed(names, open.tag as u64));
+            }
+            match open.tag {
+                _ if open.context.hidden && open.tag != Tag::A => {}
+                Tag::A if !open.has_ended() => self.close_link(&open),
+                Tag::Sup => self.writer.end_superscript(open.start.length),
+                Tag::Button => {
+                    let holds_links = open.count as usize != self.document.mentions.len();
+                    let in_heading = self.stack.top().tag.heading_level() > 0 || self.stack.top().tag == Tag::Dt;
+                    if !(holds_links || in_heading || is_button_text(self.writer.since(open.start.length), node, names))
+                    {
+                        self.writer.rewind(open.start);
+                    }
+                    self.writer.separate(Gap::Space);
+                }
+                tag if tag.is_block() => _ = self.writer.end_line(),
+                _ => {}
+            }
+        }
+    }
+
+    fn close_link(&mut self, open: &Open) {
+        let is_last = open.count as usize + 1 == self.document.mentions.len() && !open.context.preformatted;
+        let Some(mention) = self.document.mentions.get_mut(open.count as usize) else { return };
+        let within_page = mention.href.find('#');
+        if is_last && within_page.is_some_and(|at| is_permalink(self.writer.since(open.start.length), at == 0)) {
+            self.writer.rewind(open.start);
+        }
+        mention.text.end = self.writer.text.len();
+    }
+}
