@@ -18,6 +18,7 @@ from bench import (
     graph_on_cluster,
     pipeline,
     ranking,
+    reader,
     release,
     service,
     shards,
@@ -79,6 +80,8 @@ ON_DOCS_CRAWL: dict[str, Callable[[Workspace], list[str]]] = {
 }
 ON_COLLECTIONS: dict[str, Callable[[Workspace], list[str]]] = {
     "web": pipeline.web_rows,
+    "reader": reader.speed_rows,
+    "main-text": reader.quality_rows,
     "quality": _quality,
     "shards": shards.shard_rows,
     "topics": _topics,
