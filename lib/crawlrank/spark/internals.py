@@ -6,6 +6,7 @@ import struct
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ def stop(spark: "SparkContext") -> None:
     server = vars(spark).pop("_accumulatorServer", None)
     spark.stop()
     if server:
+        if isinstance(server.server_address, str):
+            Path(server.server_address).unlink(missing_ok=True)
         threading.Thread(target=server.shutdown, daemon=True).start()
 
 
