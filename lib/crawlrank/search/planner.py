@@ -59,7 +59,7 @@ class Planner:
                 continue
             for number, option in enumerate(options):
                 place += APART if number else 0
-                dropped = frozenset() if stops.issuperset(word.text for word in option.words) else stops
+                dropped = frozenset() if stops and stops.issuperset(word.text for word in option.words) else stops
                 for at, word in enumerate(option.words):
                     own, given = word.weights()
                     scored: list[tuple[Group, float]] = [((self.word(form),), weight) for form, weight in given]
@@ -82,9 +82,11 @@ class Planner:
 
     def _phrases(self, option: Option, occur: Occur) -> Iterator[Phrase]:
         """Give the ways in which a page may hold an option."""
-        pieces = option.pieces or ([word.text for word in option.words],)
-        groups = tuple(self._group(word, option) for piece in pieces for word in piece)
-        yield Phrase(groups, option.text.in_title, tuple(accumulate(map(len, pieces[:-1]))))
+        if option.pieces:
+            groups = tuple(self._group(word, option) for piece in option.pieces for word in piece)
+            yield Phrase(groups, option.text.in_title, tuple(accumulate(map(len, option.pieces[:-1]))))
+            return
+        yield Phrase(tuple([self._group(word.text, option) for word in option.words]), option.text.in_title)
         for words in option.joined_spellings():
             # Whoever demands or excludes U.S. does not mean "us".
             if occur == "should" or not stop_words(self._languages[0]).issuperset(words):
@@ -105,6 +107,8 @@ class Planner:
         One language's stop word is another's subject ("war", "die"). So besides the corpus's main language, or the one
         asked for, a language counts only for words beyond ASCII, or if the query has two of its stop words.
         """
+        if words.isdisjoint(all_stop_words()):
+            return frozenset()
         asked = [condition.value for condition in query.filters if condition.field == "lang" and not condition.negated]
         main, *others = asked or self._languages
         stops = words & stop_words(main)
@@ -119,7 +123,7 @@ class Planner:
 
 
 def _is_stopped(option: Option, stops: frozenset[str]) -> bool:
-    return all(word.text in stops and not word.in_name for word in option.words)
+    return bool(stops) and all(word.text in stops and not word.in_name for word in option.words)
 
 
 def _clauses(query: Query, kept: Callable[[Text, bool], list[_Clause]]) -> Iterator[_Clause]:

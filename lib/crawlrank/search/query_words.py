@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from crawlrank.search.query import Text
-from crawlrank.text.words import Token, dictionary_words, is_unspaced, tokens_of
+from crawlrank.text.words import Token, dictionary_words, is_unspaced, tokens_of, words_of
 
 MAX_REQUIRED_WORDS = 3
 """Up to this many words typed without spaces name one thing, and a page needs them all. More are a sentence."""
@@ -44,12 +43,13 @@ class QueryWord(NamedTuple):
 
     def weights(self) -> tuple[float, list[tuple[str, float]]]:
         """Give the word's own weight in a score, and what it adds to that of each of its forms."""
+        if not self.forms:
+            return 1, []
         own, given = (_PART_OF_NAME, _TO_NAME) if self.in_name else (1, _TO_JOINED)
         return own, [(form.text, given / len(self.forms)) for form in self.forms]
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """Words that are scored together. A page holds them if it has them side by side, or else all of `pieces`."""
 
     words: Sequence[QueryWord]
@@ -77,10 +77,10 @@ def whole_option(text: Text) -> Option:
 
 def loose_options(text: Text, *, plain: bool) -> Iterator[Option]:
     """Read a text word by word. Names such as os.path and numbers such as 25,000 stay phrases, unless it is plain."""
-    tokens, words = _read(text.text)
-    if len(words) == 1:
-        yield Option(words, text)
+    if text.text.isalnum() and len(alone := words_of(text.text)) == 1:
+        yield Option([QueryWord(alone[0], 0)], text)
         return
+    tokens, words = _read(text.text)
     for run in _runs(tokens):
         own = words[run[0].position : run[-1].position + 1]
         if is_unspaced(run[0].text) and not _HANGUL.match(run[0].text):
