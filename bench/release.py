@@ -26,7 +26,7 @@ def install_release(folder: Path) -> list[str]:
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         packages = Path(sysconfig.get_path("purelib", vars={"base": environment}))
         (packages / "shared.pth").write_text(sysconfig.get_path("purelib"))
-        install = [python, "-m", "pip", "install", "-q", "-c", source / "constraints.txt", source]
+        install: list[str | Path] = [python, "-m", "pip", "install", "-q", "-c", source / "constraints.txt", source]
         subprocess.run(
             install, env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"}, check=True
         )

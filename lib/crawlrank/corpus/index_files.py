@@ -18,10 +18,13 @@ from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.ingest import LINKS, PAGES
 from crawlrank.corpus.tables.terms import INDEX
 from crawlrank.errors import CrawlrankError
-from crawlrank.index.anchors import LINK_COLUMNS, incoming_anchors
+from crawlrank.index.anchors import LINK_COLUMNS, anchor_links, incoming_anchors
 from crawlrank.index.build import PAGE_COLUMNS, build_shard, in_order
 from crawlrank.index.layout import VERSION, is_current, unpack
 from crawlrank.text.stems import Stemming
+
+_LINKS_AT_ONCE = 1 << 20
+"""Millions of links may point at one page, and they are all in its partition."""
 
 _log = logging.getLogger("crawlrank")
 
@@ -49,7 +52,13 @@ def index_parts(corpus: Corpus, numbers: Sequence[int] | None = None) -> list[Pa
 def pages_with_anchors(pages: Part, links: Part) -> pa.Table:
     """Give what is indexed of one partition of `pages`, and the archive, which may decide the shard."""
     rows = pages.read([*PAGE_COLUMNS, "file"])
-    return rows.append_column("anchors", incoming_anchors(rows["page_id"].to_numpy(), links.read(LINK_COLUMNS)))
+    page_ids = rows["page_id"].to_numpy()
+    if links.rows <= _LINKS_AT_ONCE:
+        candidates = links.read(LINK_COLUMNS)
+    else:
+        pieces = links.batches(LINK_COLUMNS, _LINKS_AT_ONCE)
+        candidates = pa.concat_tables(anchor_links(page_ids, pa.table(piece)) for piece in pieces)
+    return rows.append_column("anchors", incoming_anchors(page_ids, candidates))
 
 
 def _name(old: Part) -> str:

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from crawlrank.arrays import Ints, find, run_starts
 
-LINK_COLUMNS = ("target_id", "source_id", "source_domain", "anchor", "nofollow", "navigation")
+LINK_COLUMNS = ("target_id", "source_domain", "anchor", "nofollow", "navigation")
 
 MAX_ANCHORS = 256
 MAX_REPEATS_FROM_SITE = 4
@@ -21,10 +21,23 @@ def incoming_anchors(page_ids: Ints, links: pa.Table) -> pa.ListArray:
     A site may say the same thing of a page `MAX_REPEATS_FROM_SITE` times, and once if it says so in its navigation.
     Beyond `MAX_ANCHORS`, sites take turns, and each gives its different texts before its repeats.
     """
+    links, pages = _chosen(page_ids, links)
+    anchors = pc.split_pattern(links["anchor"].combine_chunks(), _BETWEEN_TEXTS)
+    offsets = anchors.offsets.take(np.searchsorted(pages, np.arange(len(page_ids) + 1)))
+    return pa.ListArray.from_arrays(offsets, anchors.values)
+
+
+def anchor_links(page_ids: Ints, links: pa.Table) -> pa.Table:
+    """Give the links whose texts `incoming_anchors` would take, so that a large file can be thinned in pieces."""
+    return _chosen(page_ids, links)[0]
+
+
+def _chosen(page_ids: Ints, links: pa.Table) -> tuple[pa.Table, Ints]:
+    """Give the links that count, and the row in `page_ids` of each one's target."""
     pages, captured = find(links["target_id"].to_numpy(), page_ids)
     has_text = pc.fill_null(pc.not_equal(links["anchor"], ""), False).to_numpy()
     usable = captured & has_text & ~links["nofollow"].to_numpy()
-    links, pages = links.select(["source_domain", "anchor", "navigation"]).filter(usable), pages[usable]
+    links, pages = links.filter(usable), pages[usable]
     sites, texts = _codes(links["source_domain"]), _codes(links["anchor"])
 
     site_to_page = pages.astype(np.int64) << 32 | sites
@@ -33,10 +46,7 @@ def incoming_anchors(page_ids: Ints, links: pa.Table) -> pa.ListArray:
     kept = np.flatnonzero(repeat < np.where(navigation, 1, MAX_REPEATS_FROM_SITE))
     turn = _rank_within([site_to_page[kept]], by=repeat[kept])
     kept = kept[_rank_within([pages[kept]], by=turn) < MAX_ANCHORS]
-
-    anchors = pc.split_pattern(links["anchor"].take(kept).combine_chunks(), _BETWEEN_TEXTS)
-    offsets = anchors.offsets.take(np.searchsorted(pages[kept], np.arange(len(page_ids) + 1)))
-    return pa.ListArray.from_arrays(offsets, anchors.values)
+    return links.take(kept), pages[kept]
 
 
 def _codes(column: pa.ChunkedArray) -> Ints:

@@ -29,8 +29,8 @@ class Collection:
         number = bisect_right(self.bounds, page) - 1
         return self.shards[number], page - self.bounds[number]
 
-    def urls(self, pages: Sequence[int]) -> list[str]:
-        return [shard.url(ordinal) for shard, ordinal in map(self.home, pages)]
+    def urls(self, pages: Ints) -> list[str]:
+        return [shard.url(ordinal) for shard, ordinal in map(self.home, pages.tolist())]
 
     def locate(self, page_ids: Ints) -> tuple[Ints, Bools]:
         """Give the number of each id's page, and whether it is here at all."""

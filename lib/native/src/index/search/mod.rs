@@ -39,6 +39,9 @@ const ROUNDING: f64 = 1e-5;
 const CACHE_BYTES_A_PAGE: usize = 600;
 const MIN_CACHE_BYTES: usize = 64 << 20;
 
+/// What a part of an explanation takes by the time that the caller has named it.
+const BYTES_PER_PART: usize = 300;
+
 /// A shard, and what the kernel keeps about its pages.
 struct Member {
     shard: Arc<Shard>,
@@ -140,7 +143,7 @@ impl Kernel {
         pages: &[u32],
         budget: &Budget,
     ) -> Result<Vec<Vec<(usize, f64)>>> {
-        let mut explained = vec![Vec::new(); pages.len()];
+        let (mut explained, mut parts) = (vec![Vec::new(); pages.len()], 0);
         for (member, rows) in self.by_shard(pages) {
             let meter = Meter::new(budget);
             let mut wanted = PageSet::new(member.shard.pages());
@@ -152,6 +155,8 @@ impl Kernel {
             for (row, page) in rows {
                 scorer.score_proximity(page, &mut scores)?;
                 explained[row] = scores.parts_of(page);
+                parts += explained[row].len();
+                budget.allows(parts * BYTES_PER_PART)?;
             }
         }
         Ok(explained)
