@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 
-from crawlrank.index.anchors import LINK_COLUMNS, MAX_ANCHORS, incoming_anchors
+from crawlrank.index.anchors import LINK_COLUMNS, MAX_ANCHORS, anchor_links, incoming_anchors
 
-SCHEMA = pa.schema(zip(LINK_COLUMNS, [pa.int64()] * 2 + [pa.string()] * 2 + [pa.bool_()] * 2, strict=True))
+SCHEMA = pa.schema(zip(LINK_COLUMNS, [pa.int64()] + [pa.string()] * 2 + [pa.bool_()] * 2, strict=True))
 
 
 def link(anchor, site="a.example", target=1, nofollow=False, navigation=False):
@@ -19,7 +19,7 @@ def link(anchor, site="a.example", target=1, nofollow=False, navigation=False):
 
 
 def anchors_of(links, page_ids=(1,)):
-    table = pa.Table.from_pylist([{"source_id": i, **row} for i, row in enumerate(links)], SCHEMA)
+    table = pa.Table.from_pylist(links, SCHEMA)
     return incoming_anchors(np.array(page_ids, dtype=np.int64), table).to_pylist()
 
 
@@ -50,3 +50,12 @@ def test_a_flood_from_one_site_does_not_crowd_out_the_others():
     [anchors] = anchors_of(links)
     assert len(anchors) == MAX_ANCHORS
     assert anchors.count("honest") == 20
+
+
+def test_links_that_were_thinned_in_pieces_give_the_same_anchors():
+    links = [link("home", navigation=True)] * 900 + [link(f"page {i}", f"{i}.example") for i in range(900)]
+    links += [link("guide", target=2)] * 500
+    table, ids = pa.Table.from_pylist(links, SCHEMA), np.array([1, 2])
+    thinned = pa.concat_tables(anchor_links(ids, table[start : start + 700]) for start in range(0, len(links), 700))
+    assert len(thinned) < len(links) / 3
+    assert incoming_anchors(ids, thinned).to_pylist() == anchors_of(links, [1, 2])

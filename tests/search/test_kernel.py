@@ -3,8 +3,10 @@
 import random
 
 import bm25s
+import psutil
 import pytest
 
+from crawlrank.corpus import index_files
 from crawlrank.search.request import Request
 from crawlrank.search.searcher import open_searcher
 from crawlrank.settings.search import SearchSettings
@@ -60,6 +62,18 @@ def test_a_cached_word_is_weighed_anew_for_another_model_or_other_statistics(cor
     for request in requests:
         fresh = open_searcher(corpus, SearchSettings())
         assert scores(shared, "oak elm", **request) == scores(fresh, "oak elm", **request)
+
+
+def test_a_shard_that_is_read_from_its_file_answers_alike_even_once_the_file_is_gone(tmp_path, pages, monkeypatch):
+    corpus = build_corpus(tmp_path, pages[:300])
+    mapped = open_searcher(corpus, SearchSettings())
+    monkeypatch.setattr(index_files, "_KEPT_OPEN_FROM_BYTES", 0)
+    read = open_searcher(corpus, SearchSettings())
+    [file] = (tmp_path / "_index").iterdir()
+    assert str(file) in [each.path for each in psutil.Process().open_files()]
+    file.unlink()
+    for query in [*QUERIES, "yew"]:
+        assert read.search(Request(query=query)) == mapped.search(Request(query=query))
 
 
 def test_the_best_of_many_blocks_are_those_of_bm25s(index, pages):

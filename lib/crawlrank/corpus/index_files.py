@@ -21,8 +21,11 @@ from crawlrank.errors import CrawlrankError
 from crawlrank.index.anchors import LINK_COLUMNS, anchor_links, incoming_anchors
 from crawlrank.index.build import PAGE_COLUMNS, build_shard, in_order
 from crawlrank.index.layout import VERSION, is_current, unpack
+from crawlrank.index.shard import Shard
 from crawlrank.text.stems import Stemming
 
+_KEPT_OPEN_FROM_BYTES = 32 << 20
+"""A process may hold more small shards than it may keep files open."""
 _LINKS_AT_ONCE = 1 << 20
 """Millions of links may point at one page, and they are all in its partition."""
 
@@ -47,6 +50,13 @@ def index_parts(corpus: Corpus, numbers: Sequence[int] | None = None) -> list[Pa
         for done, (part, shard) in enumerate(zip(missing, _build_again(corpus, missing), strict=True), 1):
             _log.warning("Built %d of %d shards, in %s.", done, len(missing), _store(shard, part, homes) / INDEX)
     return [found for part in parts if (found := _rebuilt(part, homes))]
+
+
+def open_shard(part: Part) -> Shard:
+    """Open a shard for searching. A large one keeps its file open, and holds little of it in memory."""
+    with part.mapped() as (buffer, path):
+        mapped_from = (path, buffer.address) if buffer.size >= _KEPT_OPEN_FROM_BYTES else None
+        return Shard(pa.ipc.open_file(buffer).read_all(), mapped_from)
 
 
 def pages_with_anchors(pages: Part, links: Part) -> pa.Table:

@@ -1,5 +1,6 @@
 """One file of a corpus, which a task or a reader can be handed."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -58,13 +59,21 @@ class Part:
 
     def map(self) -> pa.Buffer:
         """Map the file into memory. The mapping outlives the file, should a later run replace it."""
+        with self.mapped() as (buffer, _):
+            return buffer
+
+    @contextmanager
+    def mapped(self) -> Iterator[tuple[pa.Buffer, str]]:
+        """Give what `map` does, and the path of the local file behind it, which holds within the block."""
         with self.open() as file:
             if isinstance(file, pa.MemoryMappedFile):
-                return file.read_buffer()
+                paths = [home.path(self.folder, self.name) for home in self.homes]
+                yield file.read_buffer(), next(filter(os.path.exists, paths), paths[-1])
+                return
             with tempfile.NamedTemporaryFile(prefix="crawlrank-") as copy:
                 shutil.copyfileobj(file, copy, 1 << 23)
                 copy.flush()
-                return pa.memory_map(copy.name).read_buffer()
+                yield pa.memory_map(copy.name).read_buffer(), copy.name
 
     def map_table(self) -> pa.Table:
         """Map a file that `Output.write_mapped` wrote. Each column is one chunk."""

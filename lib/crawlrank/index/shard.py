@@ -31,7 +31,8 @@ class Coded:
 class Shard:
     """Pages are known by their ordinal, which follows `page_ids`, and terms by their row in `terms`."""
 
-    def __init__(self, packed: pa.Table) -> None:
+    def __init__(self, packed: pa.Table, mapped_from: tuple[str, int] | None = None) -> None:
+        """Given the path of its file and the address of its mapping, postings and text are read from that file."""
         if not is_current(packed.schema):
             raise CrawlrankError("The index was written by another version of crawlrank: run `crawlrank terms` again.")
         about = {key.decode(): value.decode() for key, value in packed.schema.metadata.items()}
@@ -42,7 +43,9 @@ class Shard:
         self.pages = pa.RecordBatch.from_struct_array(arrays.pop("pages"))
         self._columns = dict(zip(self.pages.schema.names, self.pages.columns, strict=True))
         self._spellings = arrays.pop("spellings")
-        self.reader = ShardReader(arrays | {name: self._columns[name] for name in ("page_id", "url", "description")})
+        self.reader = ShardReader(
+            arrays | {name: self._columns[name] for name in ("page_id", "url", "description")}, mapped_from
+        )
         """What reads the postings, the positions and the text."""
 
         self.page_ids: Ints = self.pages["page_id"].to_numpy()

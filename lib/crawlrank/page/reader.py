@@ -77,8 +77,12 @@ class _Fields(NamedTuple):
 _MOMENT = pa.timestamp("us", tz="UTC")
 _FIELD_TYPES = {
     **dict.fromkeys(("title", "keywords", "description", "lang", "base", "failure"), pa.string()),
-    "lang_confidence": pa.float32(), "published_at": _MOMENT, "modified_at": _MOMENT,
-    "noindex": pa.bool_(), "nofollow": pa.bool_(), "trimmed": pa.list_(pa.list_(pa.string())),
+    "lang_confidence": pa.float32(),
+    "published_at": _MOMENT,
+    "modified_at": _MOMENT,
+    "noindex": pa.bool_(),
+    "nofollow": pa.bool_(),
+    "trimmed": pa.list_(pa.list_(pa.string())),
 }
 
 

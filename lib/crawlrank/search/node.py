@@ -7,7 +7,7 @@ import numpy as np
 
 from crawlrank._native import Budget, Matches
 from crawlrank.arrays import Bools, Floats
-from crawlrank.corpus.index_files import index_parts
+from crawlrank.corpus.index_files import index_parts, open_shard
 from crawlrank.corpus.reader import Corpus
 from crawlrank.corpus.tables.idf import SUMMARIES
 from crawlrank.corpus.tables.terms import INDEX
@@ -171,7 +171,7 @@ def _total(priors: _Priors) -> Floats | None:
 
 def map_shards(corpus: Corpus, numbers: Sequence[int] | None = None) -> list[Shard]:
     """Map the shards with these numbers, or all."""
-    return [Shard(part.map_table()) for part in index_parts(corpus, numbers)]
+    return list(map(open_shard, index_parts(corpus, numbers)))
 
 
 def open_nodes(corpora: Sequence[Corpus], settings: SearchSettings, shards: Sequence[int] | None = None) -> list[Node]:

@@ -11,11 +11,13 @@ mod postings;
 pub mod scans;
 pub mod search;
 mod shard;
+mod stored;
 mod texts;
 pub mod vectors;
 
 pub use build::{Builder, Page};
 pub use shard::{Arrays, Shard};
+pub use stored::Mapping;
 
 /// Why a shard cannot be written or read, or a query answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

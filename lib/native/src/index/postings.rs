@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use arrow_buffer::ScalarBuffer;
+
 use super::bits::{self, read_varint};
 use super::encode::{FIELD_BITS, MAXIMUM_SHIFT};
 use super::layout::{BLOCK, Position, field};
@@ -19,16 +21,17 @@ struct Block {
     rows: OnceLock<Box<[(u32, usize)]>>,
 }
 
-/// Its methods take the shard that it was read from.
 pub struct Postings {
     /// The pages that hold the term, ascending. Block i has the rows from `i * BLOCK` on.
     pub pages: Vec<u32>,
+    coded: ScalarBuffer<u8>,
     blocks: Vec<Block>,
     first_position_bit: usize,
 }
 
 impl Postings {
-    pub(super) fn new(bytes: &[u8], mut at: usize, df: usize) -> Self {
+    pub(super) fn new(coded: ScalarBuffer<u8>, df: usize) -> Self {
+        let (bytes, mut at) = (&coded[..], 0);
         let (mut pages, mut blocks) = (vec![0; df], Vec::with_capacity(df.div_ceil(BLOCK)));
         let (mut next_page, mut position_bit) = (0, 0);
         for rows in pages.chunks_mut(BLOCK) {
@@ -58,11 +61,11 @@ impl Postings {
             });
             position_bit += position_bits;
         }
-        Self { pages, blocks, first_position_bit: 8 * at }
+        Self { pages, coded, blocks, first_position_bit: 8 * at }
     }
 
     /// The memory that a term takes once positions have been read in all its blocks.
-    pub fn most_bytes(df: usize) -> usize {
+    pub fn most_decoded_bytes(df: usize) -> usize {
         df * (size_of::<u32>() + size_of::<(u32, usize)>()) + df.div_ceil(BLOCK) * size_of::<Block>()
     }
 
@@ -81,8 +84,8 @@ impl Postings {
 
     /// Call `take(row, field, count)` for a block. A row's body comes first, even if 0, then its other fields in order.
     #[inline]
-    pub fn for_each_count(&self, shard: &Shard, block: usize, mut take: impl FnMut(usize, usize, u32)) {
-        let bytes = shard.coded_postings();
+    pub fn for_each_count(&self, block: usize, mut take: impl FnMut(usize, usize, u32)) {
+        let bytes = &self.coded[..];
         let Block { body_bit, body_width, ref others, .. } = self.blocks[block];
         for row in 0..self.block_pages(block).len() {
             take(row, field::BODY, bits::read(bytes, body_bit + row * body_width as usize, body_width) as u32);
@@ -96,9 +99,9 @@ impl Postings {
     }
 
     /// The occurrences in all fields, for each row of a block.
-    pub fn block_counts(&self, shard: &Shard, block: usize) -> [u32; BLOCK] {
+    pub fn block_counts(&self, block: usize) -> [u32; BLOCK] {
         let mut counts = [0; BLOCK];
-        self.for_each_count(shard, block, |row, _, count| counts[row] += count);
+        self.for_each_count(block, |row, _, count| counts[row] += count);
         counts
     }
 
@@ -112,9 +115,9 @@ impl Postings {
                 bit += elias_fano::size(count, shard.position_limit(page));
                 (count, first_bit)
             };
-            self.block_pages(block).iter().zip(self.block_counts(shard, block)).map(located).collect()
+            self.block_pages(block).iter().zip(self.block_counts(block)).map(located).collect()
         });
         let (count, first_bit) = rows[row % BLOCK];
-        elias_fano::read(shard.coded_postings(), first_bit, count, shard.position_limit(self.pages[row]), out);
+        elias_fano::read(&self.coded, first_bit, count, shard.position_limit(self.pages[row]), out);
     }
 }

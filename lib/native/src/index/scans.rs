@@ -11,7 +11,7 @@ pub fn all_postings(shard: &Shard) -> (Vec<u32>, Vec<u32>) {
     for row in 0..shard.term_count() {
         let postings = shard.postings(row);
         for block in 0..postings.block_count() {
-            counts.extend_from_slice(&postings.block_counts(shard, block)[..postings.block_pages(block).len()]);
+            counts.extend_from_slice(&postings.block_counts(block)[..postings.block_pages(block).len()]);
         }
         pages.extend(postings.pages);
     }

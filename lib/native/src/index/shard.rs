@@ -1,4 +1,4 @@
-//! One shard, read where it is mapped. Pages are known by their ordinal, and terms by their row in sorted order.
+//! One shard. Pages are known by their ordinal, and terms by their row in sorted order.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -7,8 +7,10 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, StringArray, types};
 use arrow_buffer::ScalarBuffer;
 
+use super::bits::PADDING;
 use super::layout::{FIELDS, FieldWeights, KIND_BITS, KIND_MASK, field, kind};
 use super::postings::Postings;
+use super::stored::{Mapping, Stored};
 use super::texts::Texts;
 use super::{Error, Result};
 
@@ -26,7 +28,7 @@ pub struct Shard {
     terms: StringArray,
     df: ScalarBuffer<u32>,
     term_starts: ScalarBuffer<u32>,
-    postings: ScalarBuffer<u8>,
+    postings: Stored,
     lengths: ScalarBuffer<u32>,
     position_limits: ScalarBuffer<u32>,
     /// For each page, `place << KIND_BITS | kind` wherever the kind changes. A page starts as body.
@@ -41,9 +43,9 @@ pub struct Shard {
 
 impl Shard {
     /// Take what `Builder::finish` gave, with `terms`, `page_id`, `url` and `description`.
-    pub fn new(arrays: &Arrays) -> Result<Self> {
+    pub fn new(arrays: &Arrays, mapping: Option<Mapping>) -> Result<Self> {
         let strings = |name| arrays.get(name).and_then(|array| array.as_string_opt()).cloned().ok_or(Error::Damaged);
-        let bytes = |name| values::<types::UInt8Type>(arrays, name);
+        let bytes = |name| Ok(Stored { bytes: values::<types::UInt8Type>(arrays, name)?, mapping: mapping.clone() });
         let numbers = |name| values::<types::UInt32Type>(arrays, name);
         let offsets = |name| values::<types::UInt64Type>(arrays, name);
         let lengths = numbers("lengths")?;
@@ -93,12 +95,17 @@ impl Shard {
     }
 
     pub fn postings(&self, term_row: usize) -> Postings {
-        Postings::new(&self.postings, self.term_starts[term_row] as usize, self.df(term_row))
+        Postings::new(self.postings.read(self.coded_bytes(term_row)), self.df(term_row))
     }
 
-    #[inline]
-    pub(super) fn coded_postings(&self) -> &[u8] {
-        &self.postings
+    /// The most memory that a term's postings take.
+    pub fn postings_bytes(&self, term_row: usize) -> usize {
+        self.coded_bytes(term_row).len() + Postings::most_decoded_bytes(self.df(term_row))
+    }
+
+    fn coded_bytes(&self, term_row: usize) -> Range<usize> {
+        let next = self.term_starts.get(term_row + 1);
+        self.term_starts[term_row] as usize..next.map_or(self.postings.bytes.len(), |&next| next as usize + PADDING)
     }
 
     /// The words of one field of a page.

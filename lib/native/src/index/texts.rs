@@ -7,6 +7,7 @@ use arrow_buffer::ScalarBuffer;
 use zstd::bulk::Compressor;
 use zstd::zstd_safe::DCtx;
 
+use super::stored::Stored;
 use super::{Error, Result};
 
 /// A snippet decompresses one frame, or two. Half the size would take half the time, and 7% more room.
@@ -29,7 +30,7 @@ pub fn compress(text: &[u8]) -> (Vec<u8>, Vec<u64>) {
 }
 
 pub struct Texts {
-    pub frames: ScalarBuffer<u8>,
+    pub frames: Stored,
     pub frame_starts: ScalarBuffer<u64>,
 }
 
@@ -38,8 +39,8 @@ impl Texts {
     pub fn read(&self, bytes: Range<usize>) -> Result<String> {
         let (mut text, mut frame) = (Vec::new(), Vec::with_capacity(FRAME_BYTES));
         for number in bytes.start / FRAME_BYTES..bytes.end.div_ceil(FRAME_BYTES) {
-            let stored = &self.frames[self.frame_starts[number] as usize..self.frame_starts[number + 1] as usize];
-            DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(&mut frame, stored)).map_err(|_| Error::Damaged)?;
+            let stored = self.frames.read(self.frame_starts[number] as usize..self.frame_starts[number + 1] as usize);
+            DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(&mut frame, &stored)).map_err(|_| Error::Damaged)?;
             let first = number * FRAME_BYTES;
             text.extend_from_slice(&frame[bytes.start.saturating_sub(first)..frame.len().min(bytes.end - first)]);
         }

@@ -1,7 +1,9 @@
 //! Building a shard of the index, and reading one.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -16,7 +18,7 @@ use pyo3::prelude::*;
 use super::text::{Column, column, strings};
 use crate::index::layout::KINDS;
 use crate::index::vectors::{Weighing, page_vectors};
-use crate::index::{self, Error, Page, scans};
+use crate::index::{self, Error, Mapping, Page, scans};
 
 import_exception!(crawlrank.errors, CrawlrankError);
 
@@ -114,9 +116,11 @@ pub(super) struct ShardReader(pub Arc<index::Shard>);
 #[pymethods]
 impl ShardReader {
     #[new]
-    fn new(py: Python<'_>, arrays: HashMap<String, Column>) -> PyResult<Self> {
+    fn new(py: Python<'_>, arrays: HashMap<String, Column>, mapped_from: Option<(PathBuf, usize)>) -> PyResult<Self> {
+        let open = |(path, address)| File::open(path).map(|file| Mapping { file: Arc::new(file), address });
+        let mapping = mapped_from.map(open).transpose()?;
         let arrays = arrays.into_iter().map(|(name, array)| (name, make_array(array.0))).collect();
-        Ok(Self(Arc::new(reading(py, || index::Shard::new(&arrays))?)))
+        Ok(Self(Arc::new(reading(py, || index::Shard::new(&arrays, mapping))?)))
     }
 
     /// A look-up takes less time than handing the GIL over.

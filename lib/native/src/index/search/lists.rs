@@ -60,7 +60,7 @@ impl<'a> Lists<'a> {
         let (shard, mut lists) = (&*member.shard, Vec::with_capacity(groups.len()));
         for stems in groups.iter().map(|group| &group.stems[member.number]) {
             let sizes = stems.iter().map(|stem| shard.df(stem.term_row));
-            let bytes = sizes.clone().map(Postings::most_bytes).sum::<usize>() + shard.pages() / 8;
+            let bytes = stems.iter().map(|stem| shard.postings_bytes(stem.term_row)).sum::<usize>() + shard.pages() / 8;
             meter.charge(bytes)?;
             let make = || Arc::new(List::new(member, stems));
             lists.push(match sizes.sum::<usize>() {
@@ -125,7 +125,7 @@ impl<'a> Lists<'a> {
             for block in 0..postings.block_count() {
                 let pages = postings.block_pages(block);
                 if is_needed(pages, if list.overlapping { f32::INFINITY } else { postings.block_maximum(block) }) {
-                    postings.for_each_count(shard, block, |row, field, count| {
+                    postings.for_each_count(block, |row, field, count| {
                         let page = pages[row];
                         let count = count * u32::from(has_stemmer(self.member, page, *stemmers));
                         sums[page as usize] += count as f32 * weights.of(field, shard.length(field, page));

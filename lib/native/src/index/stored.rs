@@ -1,0 +1,33 @@
+//! A long array of bytes, of which a query reads a few stretches.
+
+use std::fs::File;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+
+use arrow_buffer::ScalarBuffer;
+
+/// The file that a shard is mapped from, and the address at which that mapping starts.
+#[derive(Clone)]
+pub struct Mapping {
+    pub file: Arc<File>,
+    pub address: usize,
+}
+
+/// With a `mapping`, stretches are read from its file. Linux may map megabytes around each byte that is touched, so a
+/// process that used the mapping would soon count all of the index as its resident memory.
+pub struct Stored {
+    pub bytes: ScalarBuffer<u8>,
+    pub mapping: Option<Mapping>,
+}
+
+impl Stored {
+    /// A stretch that cannot be read fails as one that is out of bounds does.
+    pub fn read(&self, stretch: Range<usize>) -> ScalarBuffer<u8> {
+        let mapped = self.bytes.slice(stretch.start, stretch.len());
+        let Some(Mapping { file, address }) = &self.mapping else { return mapped };
+        let mut copy = vec![0; mapped.len()];
+        file.read_exact_at(&mut copy, (mapped.as_ptr().addr() - address) as u64).expect("the index can be read");
+        copy.into()
+    }
+}
