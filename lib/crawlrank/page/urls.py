@@ -51,7 +51,7 @@ def domain_of(host: str) -> str:
     if host.startswith("[") or host.rpartition(".")[2].isdigit():
         return host
     name = host.removeprefix("www.") if host.count(".") > 1 else host
-    return str(_suffixes().privatesuffix(name) or name)
+    return str(_suffixes("xn--" in name).privatesuffix(name) or name)
 
 
 def names_of(host: str) -> set[str]:
@@ -61,5 +61,6 @@ def names_of(host: str) -> set[str]:
 
 
 @cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList()
+def _suffixes(with_punycode: bool) -> PublicSuffixList:
+    """Adding the Punycode forms takes ten times as long as reading the list."""
+    return PublicSuffixList(accept_encoded_idn=with_punycode)
