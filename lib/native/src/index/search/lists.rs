@@ -100,8 +100,8 @@ impl<'a> Lists<'a> {
 
     /// Weigh a group's occurrences in each page. The caller refunds the memory.
     ///
-    /// For a group that is asked for again and again, all pages are weighed and the result is kept. For any other, a
-    /// block is left out unless `is_needed(pages, block maximum)`.
+    /// The first time that a group is asked for, a block is left out unless `is_needed(pages, block maximum)`.
+    /// A result with no block left out is kept with the list.
     pub fn frequencies(
         &self,
         group: usize,
@@ -110,15 +110,26 @@ impl<'a> Lists<'a> {
     ) -> Result<Frequencies> {
         let (list, was_cached) = &self.lists[group];
         self.meter.charge(self.member.shard.pages() * size_of::<f32>())?;
-        if !was_cached {
-            return Ok(self.weigh(list, weights, is_needed));
-        }
         let mut kept = list.kept_frequencies.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.take_if(|(kept_for, _)| kept_for != weights);
-        Ok(kept.get_or_insert_with(|| (*weights, self.weigh(list, weights, |_, _| true))).1.clone())
+        if let Some((_, frequencies)) = kept.as_ref().filter(|(kept_for, _)| kept_for == weights) {
+            return Ok(frequencies.clone());
+        }
+        let mut is_whole = true;
+        let frequencies = self.weigh(list, weights, |pages, maximum| {
+            let is_read = *was_cached || is_needed(pages, maximum);
+            is_whole &= is_read;
+            is_read
+        });
+        *kept = is_whole.then(|| (*weights, frequencies.clone()));
+        Ok(frequencies)
     }
 
-    fn weigh(&self, list: &List, weights: &FieldWeights, is_needed: impl Fn(&[u32], f32) -> bool) -> Frequencies {
+    fn weigh(
+        &self,
+        list: &List,
+        weights: &FieldWeights,
+        mut is_needed: impl FnMut(&[u32], f32) -> bool,
+    ) -> Frequencies {
         let shard = &*self.member.shard;
         let mut sums = vec![0.0; shard.pages()];
         for (postings, stemmers) in &list.terms {

@@ -37,7 +37,7 @@ const ROUNDING: f64 = 1e-5;
 
 /// Common words have postings in proportion to the pages, so the room for them grows likewise.
 const CACHE_BYTES_A_PAGE: usize = 600;
-const MIN_CACHE_BYTES: usize = 64 << 20;
+const MIN_CACHE_BYTES: usize = 160_000_000;
 
 /// What a part of an explanation takes by the time that the caller has named it.
 const BYTES_PER_PART: usize = 300;
