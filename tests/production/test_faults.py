@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
@@ -79,7 +80,9 @@ def test_run_killed_while_building_is_resumed(crawlrank, growth, tmp_path, seed)
     with started([*CRAWLRANK, *growth.command(corpus)]) as process:
         wait_until(lambda: staged_files(corpus) >= files, process)
         # The driver alone, so that its tasks go on writing, or its JVM as well.
-        (os.killpg if seed % 2 else os.kill)(process.pid, signal.SIGKILL)
+        jvms = [child for child in psutil.Process(process.pid).children() if seed % 2 and child.name() == "java"]
+        for each in (process, *jvms):
+            each.kill()
         assert process.wait() == -signal.SIGKILL
         growth.assert_whole(corpus)
         growth.assert_resumes(crawlrank, corpus)
