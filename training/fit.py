@@ -23,7 +23,7 @@ Floats = NDArray[np.float64]
 
 INNER_FOLDS = 3
 # How much a page of each set counts.
-SOURCE_WEIGHTS = {"wcxb": 1.0, "news": 4.0, "manuals": 0.5, "layouts": 0.7}
+SOURCE_WEIGHTS = {"wcxb": 1.0, "news": 4.0, "manuals": 0.5, "layouts": 0.5}
 # How much worse it is to miss main text than to take in boilerplate, where that is not the same.
 MISS_COSTS = {"wcxb": 1.7, "news": 0.6}
 # A block that is a smaller part of its page than this is sampled, and then counts for this much.

@@ -114,6 +114,25 @@ class _Maker:
         inside = self.random.choice([self.phrase(6), self.bar(), self.listed(self.links(4, 2, of_menu=True))])
         return f'<{tag} {self.pick("class|id")}="{name}">{inside}</{tag}>'
 
+    def after_article(self) -> str:
+        """Comments, other stories or a box to sign up."""
+        kind, count = self.random.random(), self.random.randint(1, 6)
+        if kind < 0.6:
+            name, each = self.pick("comments|comments-area|comment-list|commentlist"), self.pick("div|li|article")
+            heading = self.pick(f"Comments|{count} comments|{self.phrase(2)}")
+            remarks = (self.random.choice([self.paragraphs(2), f"<p>{self.phrase(25, 5)}.</p>"]) for _ in range(count))
+            parts = [f'<{each} class="comment">{self.maybe(0.6, self.phrase(2))}{text}</{each}>' for text in remarks]
+        elif kind < 0.85:
+            name, heading = self.pick("related|related-posts|recommended|more-stories|sidebar"), self.phrase(3)
+            parts = [f"<div><h3>{link}</h3><p>{self.phrase(20, 8)}.</p></div>" for link in self.links(count, 7)]
+        else:
+            name, heading = self.pick("newsletter|subscribe|signup|promo"), self.phrase(4)
+            parts = [f"<p>{self.phrase(20, 8)}.</p><form><input name=email><button>OK</button></form>"]
+        tag = self.pick("div|section|aside")
+        return (
+            f'<{tag} {self.pick("class|id")}="{name}">{self.maybe(0.7, f"<h2>{heading}</h2>")}{"".join(parts)}</{tag}>'
+        )
+
     def framed(self, content: str) -> str:
         kind = self.random.random()
         ending = self.maybe(0.6, self.bar()) + self.maybe(0.6, self.pick("<p>|<hr>|<small>|") + self.copyright())
@@ -121,16 +140,21 @@ class _Maker:
             return content
         if kind < 0.27 and content.startswith("<h1>"):
             return "<header>" + content.replace("</h1>", f"</h1>{self.bar()}</header>", 1)
-        if kind < 0.45:
+        if kind < 0.41:
             return f"{self.maybe(0.8, self.bar())}{self.maybe(0.5, '<hr>')}{content}{ending}"
-        if kind < 0.65:
+        if kind < 0.57:
             menu = "<br>".join(self.links(self.random.randint(4, 12), 2, of_menu=True))
             top = self.maybe(0.6, f"<tr><td colspan=2><img src=logo.gif>{self.maybe(0.6, self.bar())}")
             cells = [f"<td width=150><font size=2>{menu}</font></td>", f"<td>{content}</td>"]
             row = "".join(cells if self.random.random() < 0.8 else reversed(cells))
             return f"<table>{top}<tr>{row}</tr>{self.random.choice([f'<tr><td>{ending}</table>', f'</table>{ending}'])}"
-        start = self.pick('main|article|div id="content"|div role="main"|div class="wrap"||')
-        inside = f"<{start}>{content}</{start.split()[0]}>" if start else content
+        start = self.pick('main|main|main|article|div id="content"|div role="main"|div class="wrap"||')
+        others = self.maybe(0.5 * (len(content) > 300), self.after_article())
+        if start == "main" and self.random.random() < 0.6:
+            inside = self.pick("<main><article>{}</article>{}</main>|<main><article>{}</article></main>{}")
+            inside = inside.format(content, others)
+        else:
+            inside = (f"<{start}>{content}</{start.split()[0]}>" if start else content) + others
         note = f"<div>{self.phrase(3)} {self.links(1, 3)[0]}</div>" if start and "wrap" not in start else ""
         before, after = (self.maybe(0.8, self.named_boilerplate()) for _ in range(2))
         return f"{before}{self.maybe(0.3, note)}{inside}{after}"

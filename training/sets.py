@@ -12,7 +12,7 @@ from training.pages import LabelledPage, labelled_pages, responses
 
 _OLD_PAGES = 300
 _MAX_OLD_CHARACTERS = 20_000
-_LAYOUTS_OF_EACH = 2
+_LAYOUTS_OF_EACH = 3
 
 
 def training_pages(data: Path, docs_archives: Sequence[Path]) -> list[LabelledPage]:

@@ -41,7 +41,7 @@ _WORD = r"[^\W\d_]{3,12}+"
 _DAY = re.compile(
     rf"""(?<![\d.])(?:
         (?P<year>\d{{4}}) (?:[-/.]|\s?[年년.]\s?) (?P<month>\d\d?) (?:[-/.]|\s?[月월.]\s?) (?P<day>\d\d?) (?!\d) [日일]?
-      | (?P<first>\d\d?) (?P<sign>[-/]|\.\ ?) (?P<second>\d\d?) (?P=sign) (?P<last_year>\d{{4}}) (?!\d)
+      | (?P<first>\d\d?) (?P<sign>[-/]|\.\ ?) (?P<second>\d\d?) (?P=sign) (?P<last_year>\d{{4}}) (?!\.?\d)
       | (?P<day_before>\d\d?) (?:st|nd|rd|th|er|º|\.)? [\s-]* (?:(?:of|de)\s)? (?P<name_after>{_WORD}) [.,]* [\s-]*
         (?:de\s)? (?P<year_after>\d{{4}}) (?!\d)
     ) | (?<![^\W\d_]) (?P<name>{_WORD}) \.?\s* (?P<named_day>\d\d?) (?:st|nd|rd|th)? (?:\s?,\s*|\s+)

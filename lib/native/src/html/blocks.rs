@@ -14,6 +14,9 @@ const MAX_CELL_LINES: usize = 5;
 const MAX_LONE_CELL_BYTES: usize = 200;
 /// Neighbouring links that are shorter than this are classified together.
 const MAX_LISTED_LINK_BYTES: u32 = 80;
+/// A menu that nothing names has at least this many links, of at most this mean length, and little else.
+const MIN_MENU_LINKS: u32 = 3;
+const MAX_MENU_LINK_BYTES: u32 = 30;
 
 /// The values are the letters of `pages.line_kinds`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,6 +61,14 @@ pub struct Block {
     /// Links to other sites, as far as an `href` alone tells; and links within the page.
     pub absolute_links: u32,
     pub fragment_links: u32,
+}
+
+impl Block {
+    pub fn is_menu(&self) -> bool {
+        self.links >= MIN_MENU_LINKS
+            && self.linked_bytes <= MAX_MENU_LINK_BYTES * self.links
+            && self.linked_bytes * 5 >= self.bytes * 3
+    }
 }
 
 pub fn place_lines(document: &Document) -> Vec<Placement> {

@@ -57,6 +57,10 @@ pub struct LineWriter {
 }
 
 impl LineWriter {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { text: Vec::with_capacity(bytes), ..Default::default() }
+    }
+
     pub fn line_is_empty(&self) -> bool {
         self.text.len() == self.line_start
     }
@@ -190,7 +194,7 @@ impl LineWriter {
 
 /// Make one clean line of `text`.
 pub fn tidy(text: &[u8]) -> String {
-    let mut writer = LineWriter { text: Vec::with_capacity(text.len()), ..Default::default() };
+    let mut writer = LineWriter::with_capacity(text.len());
     writer.write(text);
     into_string(writer.text)
 }

@@ -1,6 +1,7 @@
 //! The links of a page, one for each distinct target, and its images.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use encoding_rs::Encoding;
 use foldhash::{HashMap, HashSet};
@@ -10,15 +11,12 @@ use super::blocks::Block;
 use super::document::{Excess, Mention};
 use super::lines::{shorten, tidy};
 use super::main_text::Verdict;
-use super::outline::{Outline, around_link};
+use super::outline::{Outline, around_link, running_totals};
 use super::roles::Roles;
 use crate::url::{Address, MAX_URL_LENGTH, with_encoded_query, without_section};
 
 pub const MAX_ANCHOR_LENGTH: usize = 300;
 const JOINER: &str = " | ";
-/// A menu that nothing names has at least this many links, of at most this mean length, and little else.
-const MIN_MENU_LINKS: u32 = 3;
-const MAX_MENU_LINK_BYTES: u32 = 30;
 const MAX_LABEL_BYTES: u32 = 100;
 const MAX_FIGURE_BLOCKS: usize = 4;
 const MAX_IMAGES: usize = 2_000;
@@ -135,9 +133,9 @@ fn anchor_of<'a>(outline: &Outline<'a>, mention: &'a Mention) -> Cow<'a, str> {
 }
 
 /// The blocks of the outermost element that is called the main part or the content and holds nearly all main text.
-fn main_part(outline: &Outline, verdicts: &[Verdict]) -> std::ops::Range<u32> {
+fn main_part(outline: &Outline, verdicts: &[Verdict]) -> Range<u32> {
     let main_bytes = |(block, verdict): (&Block, &Verdict)| if *verdict == Verdict::Main { block.bytes } else { 0 };
-    let before = super::outline::running_totals(outline.blocks.iter().zip(verdicts).map(main_bytes));
+    let before = running_totals(outline.blocks.iter().zip(verdicts).map(main_bytes));
     let all = before[outline.blocks.len()];
     let mut parts = outline.used[1..].iter().map(|&node| &outline.regions[node as usize]);
     let found = parts.find(|region| {
@@ -148,7 +146,7 @@ fn main_part(outline: &Outline, verdicts: &[Verdict]) -> std::ops::Range<u32> {
 }
 
 /// Tell a link in a menu, a header, a footer or a sidebar. One in a comment or beside the text is none.
-fn is_navigation(outline: &Outline, verdicts: &[Verdict], main_part: &std::ops::Range<u32>, mention: &Mention) -> bool {
+fn is_navigation(outline: &Outline, verdicts: &[Verdict], main_part: &Range<u32>, mention: &Mention) -> bool {
     let region = &outline.regions[around_link(outline.document, mention.node) as usize];
     if region.is_boilerplate
         && region.roles.has(Roles::NAVIGATION | Roles::PAGE_FOOTER | Roles::DIALOG | Roles::CONSENT)
@@ -168,13 +166,10 @@ fn is_navigation(outline: &Outline, verdicts: &[Verdict], main_part: &std::ops::
         return true;
     }
     in_text.is_some_and(|block| {
-        let is_menu = block.links >= MIN_MENU_LINKS
-            && block.linked_bytes <= MAX_MENU_LINK_BYTES * block.links
-            && block.linked_bytes * 5 >= block.bytes * 3;
         let is_outside = !main_part.contains(&(number as u32));
         let is_framed = main_part.len() < outline.blocks.len();
         let is_label = block.bytes - block.linked_bytes <= MAX_LABEL_BYTES;
-        !in_article && ((is_menu && (is_outside || !is_framed)) || (is_outside && is_label))
+        !in_article && ((block.is_menu() && (is_outside || !is_framed)) || (is_outside && is_label))
     })
 }
 
@@ -192,10 +187,19 @@ pub fn describe_images(outline: &Outline, base: &Address, encoding: &'static Enc
 
 fn caption_around(outline: &Outline, node: u32) -> String {
     let outer = std::iter::successors(Some(node), |&node| Some(outline.document.nodes[node as usize].parent));
-    let mut figures = outer.take(5).map(|node| &outline.regions[node as usize].blocks);
-    let figure = figures.find(|blocks| !blocks.is_empty()).filter(|blocks| blocks.len() <= MAX_FIGURE_BLOCKS);
-    let blocks = figure.map_or(&[][..], |blocks| &outline.blocks[blocks.start as usize..blocks.end as usize]);
-    let captions = blocks.iter().filter(|block| outline.region(block).roles.has(Roles::CAPTION));
+    let Some(figure) =
+        outer.take(5).map(|node| &outline.regions[node as usize]).find(|region| !region.blocks.is_empty())
+    else {
+        return String::new();
+    };
+    let blocks = &outline.blocks[figure.blocks.start as usize..figure.blocks.end as usize];
+    let is_caption = |block: &&Block| outline.region(block).roles.has(Roles::CAPTION);
+    if blocks.len() > MAX_FIGURE_BLOCKS
+        || !(figure.roles.has(Roles::FIGURE) || blocks.iter().all(|block| is_caption(&block)))
+    {
+        return String::new();
+    }
+    let captions = blocks.iter().filter(is_caption);
     let texts: Vec<_> = captions.map(|block| shorten(outline.text(block), MAX_ANCHOR_LENGTH)).collect();
     shorten(&tidy(texts.join(" ").as_bytes()), MAX_ANCHOR_LENGTH).to_owned()
 }

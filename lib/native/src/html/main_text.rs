@@ -3,6 +3,7 @@
 use super::blocks::{Block, Kind};
 use super::classify::Classified;
 use super::outline::Outline;
+use super::parse::tags::Tag;
 use super::roles::Roles;
 
 /// A block in a menu, header or footer is side text only if it is this likely to be main text, or has this much
@@ -40,7 +41,7 @@ pub fn judge(outline: &Outline, classified: &Classified) -> Vec<Verdict> {
         let is_label = block.bytes - block.linked_bytes < SIDE_PROSE_BYTES;
         if is_label || roles.has(Roles::CONSENT | Roles::PAGE_FOOTER) { Verdict::Boilerplate } else { Verdict::Side }
     };
-    let is_menu = |block: &Block| {
+    let is_margin_label = |block: &Block| {
         let in_margin = outline.region(block).roles.has(Roles::MENU | Roles::FOOTER | Roles::HEADER);
         in_margin && block.bytes - block.linked_bytes < SIDE_PROSE_BYTES
     };
@@ -48,8 +49,10 @@ pub fn judge(outline: &Outline, classified: &Classified) -> Vec<Verdict> {
     let threshold = best_threshold(probabilities, |row| candidates.block(row).bytes as f32);
     for (&number, &probability) in candidates.numbers.iter().zip(probabilities) {
         verdicts[number] = match probability {
+            _ if is_header_menu(outline, &outline.blocks[number]) => Verdict::Boilerplate,
+            _ if number > 0 && verdicts[number - 1] == Verdict::Main && is_side_note(outline, number) => Verdict::Main,
             _ if probability >= threshold || Some(number) == outline.heading => Verdict::Main,
-            _ if probability >= DOUBTFUL || !is_menu(&outline.blocks[number]) => Verdict::Side,
+            _ if probability >= DOUBTFUL || !is_margin_label(&outline.blocks[number]) => Verdict::Side,
             _ => Verdict::Boilerplate,
         };
     }
@@ -58,6 +61,22 @@ pub fn judge(outline: &Outline, classified: &Classified) -> Vec<Verdict> {
     widen_if_empty(outline, &mut verdicts, |block| !outline.region(block).own_roles.has(Roles::HIDDEN), 1);
     widen_if_empty(outline, &mut verdicts, |_| true, 1);
     verdicts
+}
+
+/// A header stays for the page's heading, but its row of links does not.
+fn is_header_menu(outline: &Outline, block: &Block) -> bool {
+    let roles = outline.region(block).roles;
+    block.is_menu() && roles.has(Roles::HEADER) && !roles.has(Roles::ARTICLE | Roles::MAIN | Roles::CONTENT)
+}
+
+/// A plain `<aside>` in an article is part of it.
+fn is_side_note(outline: &Outline, number: usize) -> bool {
+    let (block, nodes) = (&outline.blocks[number], &outline.document.nodes);
+    let node = &nodes[block.node as usize];
+    node.tag == Tag::Aside
+        && node.names.is_empty()
+        && nodes[node.parent as usize].tag == Tag::Article
+        && block.links == 0
 }
 
 /// Find the least probability to accept so that the expected F1 of the text is highest.

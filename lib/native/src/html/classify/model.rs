@@ -8,6 +8,7 @@ const LEAF_UNIT: f32 = 1.0 / 4096.0;
 const TREE_BYTES: usize = 2 * DEPTH + 2 * (1 << DEPTH);
 /// Rows are scored this many at a time, which the compiler turns into vector instructions.
 const LANES: usize = 32;
+const TREES_AT_ONCE: usize = 10;
 
 /// Features of a page's blocks as bytes, one column after another.
 pub struct Columns {
@@ -53,23 +54,20 @@ pub struct Forest(Vec<Tree>);
 impl Forest {
     /// The probability that each block is main text.
     pub fn predict(&self, columns: &Columns) -> Vec<f32> {
-        let mut sums = vec![0i32; columns.stride];
-        for (chunk, sums) in sums.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        let mut probabilities = Vec::with_capacity(columns.rows);
+        let (chunks, per_column) = (columns.values.as_chunks::<LANES>().0, columns.stride / LANES);
+        let mut features = Vec::with_capacity(columns.width());
+        for chunk in 0..columns.rows.div_ceil(LANES) {
+            features.clear();
+            features.extend(chunks[chunk..].iter().step_by(per_column));
+            let mut sums = [0i32; LANES];
             let used = (columns.rows - chunk * LANES).min(LANES);
-            for tree in &self.0 {
-                let mut leaves = [0u8; LANES];
-                for &(feature, threshold) in tree.questions.iter().rev() {
-                    let start = usize::from(feature) * columns.stride + chunk * LANES;
-                    for (leaf, &value) in leaves.iter_mut().zip(&columns.values[start..start + LANES]) {
-                        *leaf = leaf.wrapping_add(*leaf) | u8::from(value > threshold);
-                    }
-                }
-                for (sum, &leaf) in sums.iter_mut().zip(&leaves[..used]) {
-                    *sum += i32::from(tree.leaves[usize::from(leaf) % (1 << DEPTH)]);
-                }
-            }
+            let (groups, others) = self.0.as_chunks::<TREES_AT_ONCE>();
+            groups.iter().for_each(|trees| add_leaves(trees, &features, &mut sums[..used]));
+            others.iter().for_each(|tree| add_leaves(std::array::from_ref(tree), &features, &mut sums[..used]));
+            probabilities.extend(sums[..used].iter().map(|&sum| 1.0 / (1.0 + (-sum as f32 * LEAF_UNIT).exp())));
         }
-        sums[..columns.rows].iter().map(|&sum| 1.0 / (1.0 + (-sum as f32 * LEAF_UNIT).exp())).collect()
+        probabilities
     }
 
     fn read(bytes: &mut &[u8]) -> Option<Self> {
@@ -83,6 +81,23 @@ impl Forest {
             }
         };
         Some(Self(trees.map(read_tree).collect()))
+    }
+}
+
+fn add_leaves<const COUNT: usize>(trees: &[Tree; COUNT], features: &[[u8; LANES]], sums: &mut [i32]) {
+    let mut leaves = [[0u8; LANES]; COUNT];
+    for (tree, leaves) in trees.iter().zip(&mut leaves) {
+        for (level, &(feature, threshold)) in tree.questions.iter().enumerate() {
+            let values = &features[usize::from(feature)];
+            for lane in 0..LANES {
+                leaves[lane] |= if values[lane] > threshold { 1 << level } else { 0 };
+            }
+        }
+    }
+    for (lane, sum) in sums.iter_mut().enumerate().take(LANES) {
+        for (tree, leaves) in trees.iter().zip(&leaves) {
+            *sum += i32::from(tree.leaves[usize::from(leaves[lane]) % (1 << DEPTH)]);
+        }
     }
 }
 

@@ -21,7 +21,7 @@ use tree::TreeBuilder;
 
 pub fn parse_html(source: &str, is_xml: bool, limits: &Limits) -> Document {
     let mut markup = source.as_bytes();
-    let mut builder = TreeBuilder::new(limits, is_xml || markup.trim_ascii_start().starts_with(b"<?xml"));
+    let mut builder = TreeBuilder::new(limits, markup.len(), is_xml || markup.trim_ascii_start().starts_with(b"<?xml"));
     let (mut tokens, mut raw_text) = (Tokens::new(limits.attributes), RawTextReader::new());
     while let Some(position) = tokens.run(markup, State::Data, &mut builder).filter(|_| !builder.is_full()) {
         let element = raw_text.read(&tokens.token, &markup[position..], builder.is_xml);

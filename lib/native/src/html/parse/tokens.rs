@@ -134,7 +134,7 @@ impl Emitter for Feeder<'_> {
     }
 
     fn emit_string(&mut self, text: &[u8]) {
-        self.tokens.text.extend_from_slice(text);
+        append(&mut self.tokens.text, text);
     }
 
     fn emit_eof(&mut self) {
@@ -150,7 +150,7 @@ impl Emitter for Feeder<'_> {
     }
 
     fn push_tag_name(&mut self, name: &[u8]) {
-        self.tokens.token.name.extend_from_slice(name);
+        append(&mut self.tokens.token.name, name);
     }
 
     fn set_self_closing(&mut self) {
@@ -164,7 +164,7 @@ impl Emitter for Feeder<'_> {
     }
 
     fn push_attribute_name(&mut self, name: &[u8]) {
-        self.tokens.attribute_name.extend_from_slice(name);
+        append(&mut self.tokens.attribute_name, name);
     }
 
     fn push_attribute_value(&mut self, value: &[u8]) {
@@ -213,6 +213,15 @@ impl Emitter for Feeder<'_> {
     fn push_processing_instruction_target(&mut self, _: &[u8]) {}
     fn push_processing_instruction_data(&mut self, _: &[u8]) {}
     fn emit_current_processing_instruction(&mut self) {}
+}
+
+/// Many pieces are one byte long, and pushing that is much cheaper than a copy.
+#[inline(always)]
+fn append(buffer: &mut Vec<u8>, piece: &[u8]) {
+    match piece {
+        [byte] => buffer.push(*byte),
+        _ => buffer.extend_from_slice(piece),
+    }
 }
 
 /// Gathers text up to the first tag.

@@ -69,13 +69,16 @@ impl Sink for TreeBuilder<'_> {
 }
 
 impl<'a> TreeBuilder<'a> {
-    pub fn new(limits: &'a Limits, is_xml: bool) -> Self {
-        let writer = LineWriter::default();
-        let body = Node { parent: 0, tag: Tag::Body, column: 0, declared: Roles::NONE, names: 0..0 };
+    pub fn new(limits: &'a Limits, source_bytes: usize, is_xml: bool) -> Self {
+        // These spare a usual page most of the growing of its arrays.
+        let writer = LineWriter::with_capacity(source_bytes / 8);
+        let (nodes, names) = (Vec::with_capacity(source_bytes / 64), Vec::with_capacity(source_bytes / 8));
+        let mut document = Document { nodes, names, ..Default::default() };
+        document.nodes.push(Node { parent: 0, tag: Tag::Body, column: 0, declared: Roles::NONE, names: 0..0 });
         Self {
             is_xml,
             limits,
-            document: Document { nodes: vec![body], ..Default::default() },
+            document,
             stack: Stack::new(writer.mark()),
             writer,
             line_depth: 1,

@@ -1,0 +1,28 @@
+"""The shipped reader on the labelled sets. It was trained on them, so these floors only notice a change for the worse,
+such as features that no longer fit the weights. `make bench ONLY=main-text` gives the cross-validated figures."""
+
+from statistics import fmean
+
+from crawlrank.page.reader import read_pages
+from training.labels import label_blocks
+from training.pages import labelled_pages, score_by_runs, score_by_words
+
+
+def test_main_text_and_dates_of_modern_pages(test_data):
+    pages = labelled_pages(test_data / "wcxb")
+    found = read_pages([page.body for page in pages]).select(["text", "side_text", "published_at"]).to_pylist()
+    assert score_by_words(pages, [row["text"] for row in found]).f1 > 0.92
+    assert score_by_words(pages, [f"{row['text']} {row['side_text']}" for row in found]).recall > 0.985
+    days = [(page.published, str(row["published_at"])[:10]) for page, row in zip(pages, found, strict=True)]
+    assert fmean(true == day for true, day in days if true) > 0.84
+
+
+def test_main_text_of_news(test_data):
+    pages = labelled_pages(test_data / "news")
+    assert score_by_runs(pages, read_pages([page.body for page in pages])["text"].to_pylist()).f1 > 0.97
+
+
+def test_true_word_labels_one_block_only():
+    sentence = "We went home by the river, and it took us all day."
+    blocks = ["Home", "The way back", "Menu", "The way back", sentence]
+    assert label_blocks(blocks, f"The way back\n{sentence}") == ([0, 0, 0, 1, 1], [1, 3, 1, 3, 12])
