@@ -49,7 +49,7 @@ def test_byline_with_two_dates_gives_both():
         "<footer>Last updated 2 January 2023</footer>",
         '<div itemprop="itemReviewed" itemscope><meta itemprop="datePublished" content="1998-10-01">A book</div>',
         '<script type="application/ld+json">{"@type": "Book", "datePublished": "1998-10-01"}</script>',
-        '<script type="application/ld+json">{"@type": "Article", "comment": [{"datePublished": "2023-01-02"}]}</script>',
+        '<script type="application/ld+json">{"@type": "Article", "comment": {"datePublished": "2023-01-02"}}</script>',
     ],
 )
 def test_date_of_another_thing_is_not_the_pages(other):

@@ -15,9 +15,6 @@ _BY_TABLE: dict[str, dict[str, Any]] = {
     "page_ranks": {"row_group_size": 8192, "use_dictionary": ["bow_tie"]},
 }
 
-SORTED_BY = {"_parsed": "url"}
-"""Pages of one site share much of their text and links, so they compress better side by side."""
-
 
 def options_of(table: str) -> dict[str, Any]:
     return _USUAL | _BY_TABLE.get(table, {})

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from crawlrank.corpus.encodings import SORTED_BY, options_of
+from crawlrank.corpus.encodings import options_of
 from crawlrank.corpus.folder import Folder
 from crawlrank.corpus.part import Part
 from crawlrank.corpus.tables.table import Table
@@ -44,7 +44,6 @@ class Output:
                 writer = None
                 for rows in pieces:
                     data = pa.table({each.name: _conform(rows[each.name], each.type) for each in table.columns})
-                    data = data.sort_by(SORTED_BY[table.name]) if table.name in SORTED_BY else data
                     writer = writer or stack.enter_context(pq.ParquetWriter(file, data.schema, **options))
                     writer.write_table(data, row_group_size)
                     sizes.append(len(data))

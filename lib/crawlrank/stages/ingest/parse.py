@@ -113,4 +113,5 @@ def _store(output: Output, tables: list[pa.Table], report: Report) -> None:
         "redirects": holds[Holds.REDIRECT],
         "weight": text_bytes + LINK_WEIGHT * links + _CAPTURE_WEIGHT * len(table),
     }
-    report.parts.append((output.write(PARSED, table, use_dictionary=False, write_statistics=False), contents))
+    # Pages of one site share much of their text and links, so they compress better side by side.
+    report.parts.append((output.write(PARSED, table.sort_by("url")), contents))
