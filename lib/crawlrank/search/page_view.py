@@ -89,7 +89,7 @@ class PageViews:
         """Name the sources of links. Those in shards that this process lacks are read from `pages`."""
         ids = np.array([link["page_id"] for link in links], np.int64)
         pages, here = self._collection.locate(ids)
-        urls = dict(zip(ids[here].tolist(), self._collection.urls(pages[here].tolist()), strict=True))
+        urls = dict(zip(ids[here].tolist(), self._collection.urls(pages[here]), strict=True))
         urls |= {row["page_id"]: row["url"] for row in self._lookups.pages.rows(ids[~here], ("page_id", "url"))}
         named = (link | {"url": urls[link["page_id"]]} for link in links)
         return tuple(sorted(named, key=lambda link: (link["navigation"], link["url"]))[:MAX_LISTED])
