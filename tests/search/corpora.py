@@ -48,8 +48,10 @@ def build_corpus(
     def write(table, rows):
         return out.write(table, pa.Table.from_pylist(rows, table.schema))
 
+    kinds = {page["page_id"]: page.get("line_kinds") for page in pages}
     stored = [
         {**page, "mime": "text/html", "first_captured_at": page["captured_at"], "word_count": len(page["text"].split())}
+        | {"line_kinds": kinds[page["page_id"]]}
         for page in page_batch(pages).to_pylist()
     ]
     urls = {page["page_id"]: page["url"] for page in pages}

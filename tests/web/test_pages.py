@@ -143,3 +143,17 @@ def test_a_corpus_without_later_stages_says_what_to_run(tmp_path):
         assert "Not built yet" in html(client, "/communities").text()
         assert "crawlrank communities" in html(client, "/topic", 400, q="wasp").text()
         assert texts(html(client, "/", q="wasp community:1"), "h1") == ["0 results"]
+
+
+def test_a_page_shows_its_code_its_tables_and_its_side_text(tmp_path):
+    lines = ["Intro", "if x:", "    <b>", "done", *["Filler"] * 12, "a\t\tc", "d\te\tf", "  again"]
+    page = {"text": "\n".join(lines), "line_kinds": "PCcb" + "P" * 12 + "TtC", "side_text": f"Nice post\n{MARKUP}"}
+    corpora.build_corpus(tmp_path, [page, "Plain\ttext"])
+    with serving(tmp_path) as client:
+        assert api(client, "pages/0").items() >= page.items()
+        tree = html(client, "/pages/0")
+        assert [code.text() for code in tree.css(".text pre")] == ["if x:\n    <b>\n\ndone", "  again"]
+        assert [texts(row, "td") for row in tree.css(".text tr")] == [["a", "", "c"], ["d", "e", "f"]]
+        assert texts(tree, "details.side-text:not([open]) p") == ["Nice post", MARKUP]
+        plain = html(client, "/pages/1")
+        assert (texts(plain, ".text p"), plain.css(".side-text")) == (["Plain text"], [])

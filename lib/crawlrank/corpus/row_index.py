@@ -20,9 +20,9 @@ _Group = tuple[Part, pq.FileMetaData, int]
 
 
 class RowIndex:
-    def __init__(self, corpus: Corpus, table: Table) -> None:
+    def __init__(self, corpus: Corpus, table: Table, groups_kept: int = _GROUPS_KEPT) -> None:
         self._groups: list[_Group] = []
-        self._read = lru_cache(_GROUPS_KEPT)(partial(_read_group, self._groups))
+        self._read = lru_cache(groups_kept)(partial(_read_group, self._groups))
         ids = [np.empty(0, np.int64)]
         for part in corpus.parts(table):
             with part.open() as opened:
@@ -36,18 +36,20 @@ class RowIndex:
         self._ids = joined[self._rows]
 
     def rows(self, page_ids: Ints, columns: tuple[str, ...]) -> list[dict[str, Any]]:
-        """Give the rows that exist."""
+        """Give the rows that exist. A column that the table has gained since its file was written is left out."""
         at, found = find(page_ids, self._ids)
         listed = []
         for row in sorted(self._rows[at[found]].tolist()):
             number = bisect_right(self._starts, row) - 1
             group = self._read(number, columns)
-            listed.append({name: group[name][row - self._starts[number]].as_py() for name in columns})
+            listed.append({name: group[name][row - self._starts[number]].as_py() for name in group.column_names})
         return listed
 
 
 def _read_group(groups: Sequence[_Group], number: int, columns: tuple[str, ...]) -> pa.Table:
     part, metadata, group = groups[number]
     with part.open() as opened:
-        file = pq.ParquetFile(opened, metadata=metadata, read_dictionary=columns)
-        return file.read_row_group(group, columns, use_threads=False)
+        names = metadata.schema.to_arrow_schema().names
+        held = [name for name in columns if name in names]
+        file = pq.ParquetFile(opened, metadata=metadata, read_dictionary=held)
+        return file.read_row_group(group, held, use_threads=False)

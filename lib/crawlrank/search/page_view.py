@@ -22,12 +22,16 @@ _TWO_BUILDS = (
     "The corpus is being rebuilt: the title and text are from the former build, and all else from the new one."
 )
 _FROM_PAGES = ("host", "lang", "mime", "captured_at", "first_captured_at", "word_count", "file", "record_offset")
+_BESIDE_TEXT = ("side_text", "line_kinds")
+_TEXT_GROUPS_KEPT = 8
+"""Few, since a row group's side text takes megabytes."""
 _FROM_RANKS = ("authority", "hub", "pagerank", "bow_tie")
 
 
 class _Lookups:
     def __init__(self, corpus: Corpus) -> None:
         self.pages, self.links = RowIndex(corpus, PAGES), LinkIndex(corpus)
+        self.beside_text = RowIndex(corpus, PAGES, _TEXT_GROUPS_KEPT)
         self.ranks = RowIndex(corpus, PAGE_RANKS) if corpus.has("graph") else None
         grouped = DUPLICATES.schema.empty_table()
         if corpus.has("duplicates"):
@@ -68,11 +72,15 @@ class PageViews:
         ranks = lookups.ranks.rows(ids, _FROM_RANKS) if lookups.ranks else []
         canonical_id = self._signals.canonical_ids.item(page)
         duplicates, duplicates_total = self._duplicates(page_id, canonical_id)
+        [beside_text] = lookups.beside_text.rows(ids, _BESIDE_TEXT)
+        is_one_build = self._corpus.has("terms")
         return PageView.model_validate(
             dict(page_ref(self._collection, page))
             | rows[0]
             | {
                 "text": shard.text(ordinal),
+                "side_text": beside_text.get("side_text") or "",
+                "line_kinds": (beside_text.get("line_kinds") or "") if is_one_build else "",
                 "links_in": self._with_urls(links_in.first),
                 "links_in_total": links_in.total,
                 "links_out": tuple(links_out.first),
@@ -81,7 +89,7 @@ class PageViews:
                 "duplicates": duplicates,
                 "duplicates_total": duplicates_total,
                 "canonical_id": canonical_id if duplicates or canonical_id != page_id else None,
-                "warnings": () if self._corpus.has("terms") else (_TWO_BUILDS,),
+                "warnings": () if is_one_build else (_TWO_BUILDS,),
             }
         )
 

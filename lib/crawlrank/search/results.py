@@ -123,6 +123,10 @@ class PageView(PageRef):
     word_count: int
     text: str
     """The main text, one block a line."""
+    line_kinds: str = ""
+    """A letter for each line of `text`, as in `pages`; empty if they are not known."""
+    side_text: str = ""
+    """Blocks that may not belong to the main text, one a line. Search finds the page by them too."""
     file: str
     record_offset: int
     links_in: tuple[Link, ...]

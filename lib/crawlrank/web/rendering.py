@@ -18,6 +18,7 @@ from crawlrank.errors import CrawlrankError
 from crawlrank.plurals import counted
 from crawlrank.search.results import Hit
 from crawlrank.settings.serve import ServeSettings
+from crawlrank.web.text_blocks import text_blocks
 
 _WEB_ADDRESS = re.compile(r"https?://[^\x00-\x1f\x7f]+", re.IGNORECASE | re.ASCII)
 # A direction override would let an address or a title read as another.
@@ -42,6 +43,7 @@ def load_templates(settings: ServeSettings) -> jinja2.Environment:
     )
     templates.tests["web_address"] = is_web_address
     templates.filters.update(number=_number, counted=counted, readable=_readable, language=_language, marked=_marked)
+    templates.globals["text_blocks"] = text_blocks
     templates.globals["replay_address"] = partial(replay_address, settings.replay_url)
     for name in set(theirs.list_templates()) & set(own.list_templates()):
         try:
