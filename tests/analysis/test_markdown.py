@@ -40,6 +40,14 @@ def test_code_keeps_its_shape_inside_an_item_and_cannot_close_its_fence():
     )
 
 
+def test_an_item_goes_on_after_its_code_and_after_its_inner_list():
+    lines = [("O", 1, "Install"), ("C", 1, "pip"), ("o", 1, "Wait"), ("U", 2, "a"), ("o", 1, "Look"), ("O", 1, "Run")]
+    assert html(*lines) == (
+        "<ol><li><p>Install</p><pre><code>pip\n</code></pre><p>Wait</p><ul><li>a</li></ul><p>Look</p></li>"
+        "<li><p>Run</p></li></ol>"
+    )
+
+
 def test_table_keeps_empty_cells_and_rows_wider_than_the_first():
     assert html(("T", 0, "\tb"), ("t", 0, "a|z\t\tc")) == (
         "<table><thead><tr><th></th><th>b</th><th></th></tr></thead>"
