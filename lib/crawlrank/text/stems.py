@@ -122,7 +122,7 @@ def check_available(stemming: Stemming) -> None:
 
 def _is_name(word: str) -> bool:
     """Other names start with a sign, which is of no script."""
-    return "_" in word or ":" in word or ">" in word
+    return "_" in word or ":" in word or ">" in word or "#" in word
 
 
 class _StemFunctions(dict[str, _Stem]):

@@ -11,8 +11,8 @@ const MAX_PARTS: usize = 16;
 const MAX_FORM_BYTES: usize = 80;
 /// More underscores in a row are a line to write on, and no part of a name.
 const MAX_UNDERSCORES: usize = 3;
-/// Signs that make a name of the word after them: `--force`, `$HOME`, `@Override`, `#include`, `.gitignore`.
-const SIGILS: [&str; 5] = ["--", "$", "@", "#", "."];
+/// Signs that make a name of the word after them: `--force`, `$HOME`, `@Override`, `:hover`, `%PATH%`, `/etc/hosts`.
+const SIGILS: [&str; 9] = ["--", "$", "@", "#", ".", "::", ":", "%", "/"];
 /// Joined, these would turn we'll into well, and it's into its.
 const CLITICS: [&str; 6] = ["s", "d", "m", "ll", "re", "ve"];
 
@@ -22,7 +22,7 @@ enum Link {
     /// The compound's first word has no link.
     None,
     Underscore,
-    /// `::` or `->`.
+    /// `::`, `->` or `#`.
     Scope,
     Hyphen,
     Dot,
@@ -64,7 +64,7 @@ impl<'t> Compound<'t> {
     #[inline]
     pub fn begin(&mut self, word: Token<'_>) -> bool {
         let (before, after) = (&self.text.as_bytes()[..word.start], &self.text.as_bytes()[word.end..]);
-        let tied = matches!(before, [.., b'_' | b'-' | b'$' | b'@' | b'#' | b'.'])
+        let tied = matches!(before, [.., b'_' | b'-' | b'$' | b'@' | b'#' | b'.' | b':' | b'%' | b'/'])
             || matches!(after, [b'_', ..] | [b'!'..=u8::MAX, b'!'..=u8::MAX, ..]);
         if tied {
             self.position = word.position;
@@ -206,21 +206,33 @@ impl<'t> Compound<'t> {
         let underscored = (start..up_to(last)) != (self.parts[first].start..self.parts[first].end);
         let scoped = (self.link(last + 1) == Link::Scope).then(|| identifier_end(last + 1));
         let with_sigil = self.sigil(first, start).map(|sigil| {
-            let dashed = || self.reach(first, |part| matches!(self.link(part), Link::Hyphen | Link::Underscore));
-            let last = if sigil == "--" { dashed() } else { last };
+            let last = match sigil {
+                "/" => self.parts.len() - 1,
+                "--" | "::" | ":" => {
+                    self.reach(first, |part| matches!(self.link(part), Link::Hyphen | Link::Underscore))
+                }
+                _ => last,
+            };
             (last, start - sigil.len()..up_to(last))
         });
         [underscored.then(|| (last, start..up_to(last))), scoped.map(|last| (last, start..up_to(last))), with_sigil]
     }
 
-    /// A sigil follows a space or an opening sign, and no number follows it.
+    /// A sigil follows a space or an opening sign, and no number follows it. A colon may follow a word, as in `a:hover`.
     fn sigil(&self, first: usize, start: usize) -> Option<&'static str> {
         if first > 0 || self.word(first).starts_with(|c: char| c.is_ascii_digit()) {
             return None;
         }
         let opens = |c: char| c.is_whitespace() || "([{\"'`“‘«=,/|".contains(c);
         let stands_free = |rest: &str| rest.is_empty() || rest.ends_with(opens);
-        SIGILS.into_iter().find(|sigil| self.text[..start].strip_suffix(sigil).is_some_and(stands_free))
+        let is_path = || (1..self.parts.len()).any(|part| self.link(part) == Link::Sign);
+        SIGILS.into_iter().find(|&sigil| {
+            self.text[..start].strip_suffix(sigil).is_some_and(|rest| match sigil {
+                ":" => stands_free(rest) || rest.ends_with(|c: char| c.is_ascii_alphabetic()),
+                "/" => stands_free(rest) && !rest.ends_with('/') && is_path(),
+                _ => stands_free(rest),
+            })
+        })
     }
 
     /// Write the words `first..=last` with the punctuation that the bytes `span` have around and between them.
@@ -239,7 +251,9 @@ impl<'t> Compound<'t> {
 fn link_of(gap: &str, next_word: &str) -> Option<Link> {
     match gap.trim_matches('_') {
         "" => (1..=MAX_UNDERSCORES).contains(&gap.len()).then_some(Link::Underscore),
-        "::" | "->" => Some(Link::Scope),
+        "::" | "->" | "#" => Some(Link::Scope),
+        // Hebrew marks an abbreviation with ״ or ׳, and keyboards offer a quotation mark for the first.
+        "\u{5f4}" | "\u{5f3}" | "\"" => next_word.starts_with(|c| matches!(c, 'א'..='ת')).then_some(Link::Apostrophe),
         "-" | "\u{2010}" | "\u{2011}" | "－" | "\u{5be}" => Some(Link::Hyphen),
         "." | "．" | "·" => Some(Link::Dot),
         "/" | "&" => Some(Link::Sign),
