@@ -48,6 +48,8 @@ def test_words_typed_without_spaces_are_found_apart_but_rank_higher_together(tmp
         ("uk", "м\u02bcята", "м'ята"),
         ("hi", "\u095bमीन", "जमीन"),
         ("hi", "माँ", "मां"),
+        ("ru", "за\u0301мок", "замок"),
+        ("ru", "за\u0301мке", "замка"),
         ("bn", "বা\u09dcি", "বাডি"),
         ("ar", "أسعار", "اسعار"),
         ("ar", "\u0671لقمر", "القمر"),
@@ -82,13 +84,27 @@ def test_different_words_stay_different(tmp_path, query, text):
         ("e-mails", "email"),
         ("COVID-19", "covid19"),
         ("O'Brien", "obrien"),
+        ("צה״ל", "צהל"),
     ],
 )
 @pytest.mark.parametrize("form", ["{}", "+{}", '"{} today"'])
 def test_joined_and_split_spellings_find_each_other(tmp_path, split, joined, form):
     pages = [f"See {split} today", f"See {joined} today", "Something else"]
     assert set(found(tmp_path, pages, form.format(split), match="all")) == set(pages[:2])
-    assert set(found(tmp_path, pages, form.format(joined).replace(" today", ""))) == set(pages[:2])
+    assert set(found(tmp_path, pages, form.format(joined))) == set(pages[:2])
+
+
+@pytest.mark.parametrize("query", ['"wifi network"', '"free wifi network"', '"wifi network for email users"'])
+def test_a_phrase_goes_on_after_a_word_that_the_page_writes_in_parts(tmp_path, query):
+    pages = ["Use the free Wi-Fi network for e-mail users", "free wifi guest network", "free Wi Fi network, wifi"]
+    assert found(tmp_path, pages, query) == pages[:1]
+    assert set(found(tmp_path, pages, f"free -{query}")) == set(pages[1:])
+
+
+def test_a_word_is_found_inside_a_longer_one_unless_that_is_excluded(tmp_path):
+    pages = ["秋の京都はとても混みます。", "この島は東京都に属しています。"]
+    assert set(found(tmp_path, pages, "京都")) == set(pages)
+    assert found(tmp_path, pages, "京都 -東京都") == pages[:1]
 
 
 def test_a_number_in_groups_is_not_found_by_one_group(tmp_path):
@@ -105,6 +121,11 @@ def test_a_number_in_groups_is_not_found_by_one_group(tmp_path):
         ("os.path", "os path"),
         ("--force", "force"),
         (".gitignore", "gitignore"),
+        (":hover", "hover"),
+        ("::before", "before"),
+        ("%PATH%", "path"),
+        ("/etc/hosts", "etc hosts"),
+        ("Array#map", "array map"),
     ],
 )
 def test_the_very_name_beats_its_parts_and_the_parts_still_find_it(tmp_path, name, parts):

@@ -25,7 +25,7 @@ from crawlrank.search.models.bm25f import Bm25f
 from crawlrank.search.models.htdig import Htdig
 from crawlrank.search.models.pivoted import Pivoted
 from crawlrank.search.page_view import PageViews
-from crawlrank.search.plan import Plan
+from crawlrank.search.plan import Condition, Phrase, Plan
 from crawlrank.search.planner import Planner
 from crawlrank.search.query import parse_query
 from crawlrank.search.request import Match, Model
@@ -33,6 +33,7 @@ from crawlrank.search.results import Hit, PageView
 from crawlrank.search.scoring import RankingModel
 from crawlrank.search.signals import NEIGHBOUR_PAGES, Signals
 from crawlrank.search.spelling import MAX_RESPELLED, Speller, Spelling, respelled
+from crawlrank.search.split_spellings import SplitSpellings
 from crawlrank.search.statistics import Census, Counted, Statistics
 from crawlrank.settings.search import SearchSettings
 
@@ -62,6 +63,7 @@ class Node:
         self._planner = Planner(self.profile.stemming, self.profile.census.languages)
         listed = ~collection.noindex if settings.honour_noindex else np.ones(len(collection), dtype=bool)
         self._kernel = Kernel(collection, listed, self._signals.canonical_ids)
+        self._split_spellings = SplitSpellings(self._planner.word, self.statistics.df)
         self._priors = lru_cache(maxsize=4)(self._priors_for)
         self._models: dict[Model, RankingModel] = {
             "bm25f": Bm25f(settings.bm25f),
@@ -76,7 +78,7 @@ class Node:
         scorings = [
             self._models[task.model].scoring(plan, each) for each in ([statistics] if statistics else self._local)
         ]
-        search = Search(self._kernel, plan, scorings, allowed, budget)
+        search = Search(self._kernel, self._with_split_spellings(plan, budget), scorings, allowed, budget)
         priors = self._priors(task.model, (statistics or self.statistics).census.newest)
         if task.neighbours:
             priors = priors | {"linked pages": self._from_neighbours(task, search, priors)}
@@ -116,6 +118,13 @@ class Node:
     @cached_property
     def _facets(self) -> FacetCounter:
         return FacetCounter(self._signals)
+
+    def _with_split_spellings(self, plan: Plan, budget: Budget) -> Plan:
+        def is_held(phrase: Phrase) -> bool:
+            alone = Plan((Condition("must", (phrase,)),), (), (), ())
+            return Search(self._kernel, alone, (), None, budget).rank(0, fold=False).matches.total > 0
+
+        return self._split_spellings.added_to(plan, is_held)
 
     def _from_neighbours(self, task: Task, search: Search, priors: _Priors) -> Floats:
         if task.leaders is None:
