@@ -32,5 +32,6 @@ def test_case_has_its_right_result(corpus, case):
         text = "\n".join(map(str, found))
         assert [part for part in check.get("has", ()) if part not in text] == [], case["right"]
         assert [part for part in check.get("lacks", ()) if part in text] == [], case["right"]
+        assert check.get("first", "") in text.partition("\n")[0], case["right"]
         if "equals" in check:
             assert found == [check["equals"]], case["right"]

@@ -28,12 +28,21 @@ def article(byline="", after="", head=""):
         ("05/23/2019", day(2019, 5, 23)),
         ("03/05/2019", None),
         ("Version 1.2.2019.4", None),
+        ("Date: 3 May 2019", day(2019, 5, 3)),
+        ("Event date: 3 May 2019", None),
+        ("DOB : 3rd June 1974", None),
+        ("MacBook Pro 14 2023", None),
+        ("5 March 2024, 19:00-21:00", day(2024, 3, 5, 19)),
         ("Member since May 3, 2019", None),
         ("The bridge was opened on 3 May 2019, after many years of work.", None),
     ],
 )
 def test_byline_is_read_as_people_write_it(byline, expected):
     assert article(f"<p>{byline}</p>").published_at == expected
+
+
+def test_date_in_the_heading_is_its_subject():
+    assert page(f"<h1>Minutes of 3 March 2020</h1><p>12 May 2021<p>{PROSE}").published_at == day(2021, 5, 12)
 
 
 def test_byline_with_two_dates_gives_both():
@@ -46,6 +55,8 @@ def test_byline_with_two_dates_gives_both():
     [
         '<div id="comments"><time itemprop="datePublished" datetime="2023-01-02">2 January 2023</time></div>',
         '<div class="related-posts"><p>Published 2 January 2023</p></div>',
+        '<section><h2>Andere Artikel</h2><p><time class="published" datetime="2023-01-02">2 Jan</time></p></section>',
+        '<p><a href="/terms">Terms of Use</a> (<a href="/terms">10 Mar 2001</a>)</p>',
         "<footer>Last updated 2 January 2023</footer>",
         '<div itemprop="itemReviewed" itemscope><meta itemprop="datePublished" content="1998-10-01">A book</div>',
         '<script type="application/ld+json">{"@type": "Book", "datePublished": "1998-10-01"}</script>',
@@ -68,6 +79,7 @@ def test_day_on_which_the_site_was_built_gives_way_to_the_byline():
         ("/2019/may/03/rivers", day(2019, 5, 3)),
         ("/news/2019-05-03-rivers.html", day(2019, 5, 3)),
         ("/news/20190503/rivers", day(2019, 5, 3)),
+        ("/product/20190503", None),
         ("/item/20191503", None),
         ("/search?from=/2019/05/03/", None),
     ],

@@ -75,6 +75,12 @@ def test_page_is_cut_at_the_limits_on_tags_and_lines(monkeypatch):
     assert (kinds(lines), lines.text) == (["too_many_lines"], "a\nb")
 
 
+def test_lines_that_references_make_count_too(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINES", 2)
+    found = page("<pre>" + "x&#10;" * 9)
+    assert (kinds(found), found.text) == (["too_many_lines"], "x\nx\nx")
+
+
 TAGS = "a h1 h2 p pre td table nav main header svg math title frameset noframes iframe button select template body html"
 FRAGMENTS = [
     *(form.format(tag).encode() for tag in TAGS.split() for form in ("<{}>", "</{}>", "<{} class=menu>")),

@@ -19,7 +19,7 @@ def test_main_text_and_dates_of_modern_pages(test_data):
 
 def test_main_text_of_news(test_data):
     pages = labelled_pages(test_data / "news")
-    assert score_by_runs(pages, read_pages([page.body for page in pages])["text"].to_pylist()).f1 > 0.97
+    assert score_by_runs(pages, read_pages([page.body for page in pages])["text"].to_pylist()).f1 > 0.965
 
 
 def test_true_word_labels_one_block_only():

@@ -37,6 +37,28 @@ def test_each_line_has_its_kind_and_depth():
     assert read(html, "line_kinds", "line_depths") == ("HPpUOQCbcP", [0, 0, 0, 1, 2, 0, 0, 0, 0, 0])
 
 
+def test_item_goes_on_after_its_code():
+    html = "<ol><li><p>Install it</p><pre>pip install x</pre><p>Then wait.</p><li>Run it</ol>"
+    assert read(html, "line_kinds") == ("OCoO",)
+
+
+def test_consent_panel_is_known_by_its_words_whatever_its_name():
+    panel = (
+        "<p>We and our partners use cookies to store and read information on your device, as the law allows.</p>" * 9
+    )
+    found = page(
+        f'<div><h1>Quiz night</h1><p>Teams meet on Friday.</p></div><div id="x">{panel}<button>OK</button></div>'
+    )
+    assert found.text == "Quiz night\nTeams meet on Friday."
+
+
+def test_old_page_keeps_a_table_of_links_that_is_most_of_it():
+    rows = "".join(f'<tr><td><a href="/{n}">Re: the flood of {n}</a><td><a href="/u{n}">user{n}</a>' for n in range(30))
+    html = f"<center>{MENU}</center><p>You are not logged in.</p><b>Posts</b><table>{rows}</table><p>Terms of use</p>"
+    assert page(html).text.count("Re: the flood") == 30
+    assert [url for url, navigation in column(html, "navigation").items() if navigation] == ["/", "/news", "/about"]
+
+
 def test_cells_keep_their_columns_whatever_is_in_them():
     html = "<table><tr><td><th>One<th>Two<tr><td><p>Row</p><td><td><p>a</p><p>b</p><tr><td colspan=2>Wide<td>c</table>"
     assert page(html).text == "\tOne\tTwo\nRow\t\ta b\nWide\t\tc"
@@ -48,6 +70,10 @@ def test_cells_keep_their_columns_whatever_is_in_them():
         ("10<sup>6</sup> m<sup>2</sup> 2<sup>-n</sup>", "10^6 m^2 2^-n"),
         ("the 3<sup>rd</sup>, XIX<sup>e</sup>, Brand<sup>®</sup>", "the 3rd, XIXe, Brand®"),
         ('oak<sup><a href="#n">1</a></sup>and elm<a href="#m">2</a>', "oak 1 and elm 2"),
+        ("<math><msup><mn>10</mn><mn>6</mn></msup></math> <del>20</del><ins>15</ins>", "10 6 20 15"),
+        ("fir<span class=footnote-ref>4</span> log<sub>2</sub>8", "fir 4 log2 8"),
+        ("<pre><span class=linenos>1</span>import os</pre>", "import os"),
+        ("Press <button>Save</button> to keep it.", "Press Save to keep it."),
         ("<sup>1</sup>See below", "1 See below"),
         ("<span>Posted</span><span>Monday</span> <code><i>get</i><i>Name</i></code>", "Posted Monday getName"),
     ],

@@ -11,7 +11,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MAX_LENGTH = 300
 
 # English, German, French, Spanish, Portuguese, Italian, Dutch, the Nordic languages, Polish, Czech, Turkish,
-# Indonesian, Russian and Ukrainian. The first three or four letters of a name are its abbreviation.
+# Indonesian, Russian and Ukrainian.
 _MONTH_NAMES = (
     "january januar jänner janvier enero janeiro gennaio januari tammikuuta stycznia ledna ocak января январь січня",
     "february februar février febrero fevereiro febbraio februari helmikuuta lutego února şubat февраля февраль лютого",
@@ -27,12 +27,14 @@ _MONTH_NAMES = (
     "december dezember décembre diciembre dezembro dicembre desember joulukuuta grudnia prosince aralık декабря "
     "декабрь грудня",
 )
-# Where two months share an abbreviation, the earlier month has it: "mar" is March, and not Finnish November.
+_ABBREVIATIONS = (
+    *("jan janv ene янв", "feb febr févr fév fev фев", "mar mär мар", "apr avr abr апр", "", "jun июн", "jul juil июл"),
+    *("aug авг", "sep sept сен сент", "oct okt окт", "nov ноя нояб", "dec dez déc dic дек"),
+)
 _MONTHS = {
-    name[:length]: number
-    for length in (3, 4, None)
-    for number, names in reversed(list(enumerate(_MONTH_NAMES, 1)))
-    for name in names.split()
+    name: number
+    for number, (names, short) in enumerate(zip(_MONTH_NAMES, _ABBREVIATIONS, strict=True), 1)
+    for name in f"{names} {short}".split()
 }
 _ZONE_HOURS = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _ZONE_HOURS |= {"bst": 1, "cet": 1, "cest": 2, "msk": 3, "jst": 9}
@@ -51,7 +53,7 @@ _DAY = re.compile(
 _TIME = re.compile(
     r"""(?:[\s,|·•@T-]|at|um|om|à|в|г\.){0,6}? (?P<hour>\d\d?):(?P<minute>\d\d) (?::(?P<second>\d\d)(?:\.\d+)?)?
         (?:\s?(?P<half>[ap])\.?m\b\.?)?
-        (?:\s?(?:GMT|UTC)?(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?(?![\d:])|\s(?P<zone>[a-z]{3,4})\b)?""",
+        (?:\s?(?:GMT|UTC)?(?P<sign>[-+])(?P<hours>0\d|1[0-4]):?(?P<minutes>\d\d)?(?![\d:])|\s(?P<zone>[a-z]{3,4})\b)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _UNIX_TIME = re.compile(r"([12]\d{9}|[89]\d{8})(?:\d{3})?", re.ASCII)
@@ -106,7 +108,8 @@ def _at_time(day: datetime, time: re.Match[str]) -> datetime:
     if time["half"] and hour <= 12:
         hour = hour % 12 + 12 * (time["half"].lower() == "p")
     offset = timedelta(hours=_ZONE_HOURS.get((time["zone"] or "").lower(), 0))
-    if time["sign"]:
+    # In "9:00-11:00" the second time is an end, and no zone.
+    if time["sign"] and (time["second"] or time["sign"] == "+" or re.search("GMT|UTC|^T", time[0])):
         offset = timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0)) * int(f"{time['sign']}1")
     return day.replace(hour=hour, minute=int(time["minute"]), second=int(time["second"] or 0), tzinfo=timezone(offset))
 

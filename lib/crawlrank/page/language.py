@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pycld2
 
 # Amounts of letters in bytes: the least that can overrule a declaration, and as many as leave no doubt.
-_MIN_EVIDENCE = 60
+_MIN_EVIDENCE = 40
 _FULL_EVIDENCE = 200
 # Shares of the text in percent: the least that bears out a declaration, and the least that makes a page's language.
 _MIN_PERCENT = 20

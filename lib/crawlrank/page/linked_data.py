@@ -3,11 +3,11 @@
 import html
 import json
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-_PROPERTIES = ("datePublished", "dateCreated", "uploadDate", "dateModified", "articleBody")
+_PROPERTIES = ("datePublished", "dateCreated", "dateModified", "articleBody")
 _ANY_PROPERTY = re.compile("|".join(_PROPERTIES))
 _DATE_IN_BROKEN_JSON = re.compile(r'"(datePublished|dateModified)"\s*:\s*"([^"]{8,40})"')
 # Only these keys lead from a description of the page to a further one.
@@ -23,19 +23,31 @@ def read_linked_data(scripts: Sequence[str]) -> dict[str, str]:
         try:
             data = json.loads(script, strict=False)
         except (ValueError, RecursionError):
-            found += [(2, name, value) for name, value in _DATE_IN_BROKEN_JSON.findall(html.unescape(script))]
+            # Without the structure, a date is sure to be the page's only if it is the only one of its kind.
+            dates = set(_DATE_IN_BROKEN_JSON.findall(_unescape(script)))
+            kinds = Counter(name for name, _ in dates)
+            found += [(3, name, value) for name, value in dates if kinds[name] == 1]
             continue
         for thing in _things(data):
             kind = str(thing.get("@type"))
             if _ARTICLE.search(kind) or _PAGE.search(kind):
-                rank = 0 if _ARTICLE.search(kind) else 1
+                # A review that stands beside a page may be a customer's.
+                rank = 2 if kind == "Review" else 0 if _ARTICLE.search(kind) else 1
                 found += [(rank, name, thing[name]) for name in _PROPERTIES if isinstance(thing.get(name), str)]
     properties: dict[str, str] = {}
     for _, name, value in sorted(found, key=lambda each: each[0]):
         if value:
-            # Templates escape these strings as if they were HTML.
-            properties.setdefault(name, html.unescape(value))
+            properties.setdefault(name, _unescape(value))
     return properties
+
+
+def _unescape(text: str) -> str:
+    """Templates escape JSON's strings as if they were HTML."""
+    try:
+        return html.unescape(text)
+    except ValueError:
+        # A character's number has thousands of digits.
+        return text
 
 
 def _things(data: Any) -> Iterator[dict[str, Any]]:

@@ -25,9 +25,14 @@ _SAYS_MODIFIED = re.compile(
     r"updat|modifi|edited|revis|reviewed|mise? à jour|aktualis|geändert|actualiz|atualiz|aggiorn|обновл|更新|수정",
     re.IGNORECASE,
 )
-_SAYS_OTHER = re.compile(r"(?:join|regist|since|expire|until|deadline|deliver|starts|due\b|born).{0,9}$", re.IGNORECASE)
+# The date of something else: by a word, in brackets after a name, or after any label but "Date:".
+_SAYS_OTHER = re.compile(
+    r"(?:join|regist|since|expire|until|deadline|deliver|starts|due\b|born|event).{0,9}$|\w \($"
+    r"|(?<!date)(?<!datum)(?<!fecha)(?<!data)(?<!дата)(?<![\d ]) ?:\s*$",
+    re.IGNORECASE,
+)
 _IN_URL = re.compile(
-    r"(?<=[/_-])((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)(?=[/_.-]|$)|/(20\d\d)/(\d\d?|[a-z]{3,9})/(\d\d?)/"
+    r"(?<=[/_-])((?:19|20)\d\d)([/-]?)(\d\d)\2(\d\d)(?=[/_-]|(?<=\D\d\d)(?:\.|$))|/(20\d\d)/(\d\d?|[a-z]{3,9})/(\d\d?)/"
 )
 
 # In bytes of text: how far above and below the heading a byline can be, and how far from the text's end.
@@ -48,6 +53,7 @@ class DateMention(TypedDict):
     from_heading: int
     from_end: int
     is_aside: bool
+    follows_heading: bool
     is_byline: bool
     is_main_text: bool
 
@@ -96,36 +102,42 @@ def _first(values: Iterable[str | None]) -> datetime | None:
 
 
 def _shown_in(mention: DateMention) -> Iterator[_Shown]:
-    """Give the dates of a mention that stands where a byline does."""
-    at_top, at_end = -_ABOVE <= mention["from_heading"] <= _BELOW, abs(mention["from_end"]) <= _FROM_END
+    """Give the dates of a mention that stands where a byline does, or is labelled as the date of publication."""
     if mention["is_aside"]:
         return
-    line, markup = mention["line"], f"{mention['property']} {mention['names']}"
+    from_heading, from_end = mention["from_heading"], mention["from_end"]
+    at_top, at_end = -_ABOVE <= from_heading <= min(_BELOW, -from_end), abs(from_end) <= _FROM_END
+    is_placed = at_top or (at_end and not mention["follows_heading"])
+    markup = f"{mention['property']} {mention['names']}" if is_placed else ""
+    for moment, label in _labelled_dates(mention):
+        says_modified = bool(_SAYS_MODIFIED.search(label))
+        says_published = not says_modified and bool(_SAYS_PUBLISHED.search(f"{label} {markup}"))
+        says_modified |= not says_published and bool(_SAYS_MODIFIED.search(markup))
+        if says_published:
+            is_own = at_top or at_end or len(mention["line"]) < 2 * _LABEL_LENGTH
+        elif says_modified:
+            is_own = at_top or at_end
+        else:
+            is_own = (at_top or (is_placed and mention["is_byline"])) and not _SAYS_OTHER.search(label)
+        if is_own:
+            yield _Shown(moment, says_published, says_modified, at_top)
+
+
+def _labelled_dates(mention: DateMention) -> Iterator[tuple[datetime, str]]:
+    """Give each date with the words just before it. Those in a sentence are left out."""
+    line = mention["line"]
     written = list(find_dates(line))
     if moment := parse_date(mention["value"]):
         same = [date for date in written if abs(date.moment - moment).days < 2]
-        dates = [(moment, same[0].start if same else len(line) if not written else 0)]
+        dates = [(moment, same[0].start if same else 0 if written else len(line))]
     else:
         rest = len(line) - sum(date.end - date.start for date in written)
-        is_sentence = rest > _MAX_BYLINE_LENGTH or (
-            rest > _LABEL_LENGTH and line.endswith(".") and mention["is_main_text"]
-        )
+        is_sentence = rest > (_LABEL_LENGTH if line.endswith(".") and mention["is_main_text"] else _MAX_BYLINE_LENGTH)
         dates = [(date.moment, date.start) for date in written if mention["is_byline"] or not is_sentence]
+    line_before = mention["label"] if len(mention["label"]) < _LABEL_LENGTH else ""
     for moment, start in dates:
         after = max((date.end for date in written if date.end <= start), default=0)
-        label = (
-            line[after:start][-_LABEL_LENGTH:] if start else mention["label"] * (len(mention["label"]) < _LABEL_LENGTH)
-        )
-        says_modified = bool(_SAYS_MODIFIED.search(label))
-        says_published = not says_modified and bool(
-            _SAYS_PUBLISHED.search(f"{label} {markup}" if at_top or at_end else label)
-        )
-        says_modified |= not says_published and bool(_SAYS_MODIFIED.search(markup))
-        is_marked = says_published or says_modified or (mention["is_byline"] and not mention["is_main_text"])
-        if (at_top or (at_end and is_marked) or (says_published and len(line) < 2 * _LABEL_LENGTH)) and (
-            says_published or not _SAYS_OTHER.search(label)
-        ):
-            yield _Shown(moment, says_published, says_modified, at_top)
+        yield moment, line[after:start][-_LABEL_LENGTH:] if start else line_before
 
 
 def _in_url(url: str) -> datetime | None:

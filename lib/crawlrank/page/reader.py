@@ -129,12 +129,13 @@ def _choose_fields(body: Body, row: dict[str, Any], reader: PageReader) -> tuple
     """Give a page's fields, and its text as read from JSON-LD if the page shows next to none of that."""
     metadata = read_metadata(row["stated_names"], row["stated_values"])
     linked = read_linked_data(metadata.linked_data) if metadata.linked_data else {}
-    article, sample = None, row["sample"]
+    article, sample, excesses = None, row["sample"], row["excesses"]
     if len(text := linked.get("articleBody", "")) > _LONGER * row["shown"]:
         mime = "text/html" if _MARKUP.search(text) else "text/plain"
         article = reader.read([(body.url, text.encode(errors="replace"), "utf-8", mime)], reader_limits(), [])
-        sample = article["sample"][0].as_py()
-    trimmed = [describe_excess(excess) for excess in row["excesses"]]
+        sample, excesses = article["sample"][0].as_py(), excesses + article["excesses"][0].as_py()
+        article = article if article["failure"].null_count else None
+    trimmed = [describe_excess(excess) for excess in excesses]
     if row["has_cut_word"]:
         trimmed.append(("word_too_long", f"A word is indexed by its first {MAX_WORD_CHARS} characters only."))
     published_at, modified_at = dates_of(body.url, metadata.tags, linked, row["dates"])

@@ -34,6 +34,13 @@ class ClassArchive:
         return cls(cache_folder() / "java" / f"{digest[:16]}.jsa")
 
     @property
+    def is_usable(self) -> bool:
+        """The JVM runs what the file holds, so it must be this user's own, in a folder of theirs."""
+        with suppress(OSError):
+            return all(path.stat().st_uid == os.getuid() for path in (self.file, self.file.parent))
+        return False
+
+    @property
     def is_wanted(self) -> bool:
         """It is missing, and has not been tried for a day."""
         with suppress(OSError):
@@ -47,7 +54,7 @@ class ClassArchive:
         java = [os.path.join(java_home, "bin", "java"), "-Xshare:dump", "-XX:+UseSerialGC", "-cp", class_path]
         java += [f"-XX:SharedClassListFile={self._list}", f"-XX:SharedArchiveFile={draft}"]
         with suppress(OSError):
-            self.file.parent.mkdir(parents=True, exist_ok=True)
+            self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
             for other in self.file.parent.iterdir():
                 if time.time() - other.stat().st_mtime > _KEPT_DAYS * _DAY:
                     other.unlink()

@@ -201,7 +201,10 @@ def plain_failures() -> Iterator[None]:
     except (Py4JJavaError, PySparkException) as error:
         report = str(error)
         if "No space left on device" in report:
-            raise CrawlrankError("The disk is full: free some space and run the same command again.") from error
+            raise CrawlrankError(
+                "The disk is full, the corpus's or that of Spark's temporary files (SPARK_LOCAL_DIRS, or /tmp): "
+                "free some space and run the same command again."
+            ) from error
         if "No module named 'crawlrank'" in report:
             raise CrawlrankError(
                 "The executors' Python lacks crawlrank: set PYSPARK_PYTHON to one that has it, "

@@ -10,7 +10,6 @@ import importlib
 import json
 import os
 import select
-import shutil
 import socket
 import sys
 from collections.abc import Callable, Sequence
@@ -20,7 +19,7 @@ from crawlrank.spark.internals import load_daemon
 from crawlrank.spark.versions import pyspark_on
 
 STANDBY_VARIABLE = "CRAWLRANK_STANDBY_SOCKET"
-"""Names the standby's socket, which lies alone in a folder that only this user can open."""
+"""Names the standby's socket, in a folder that only this user can open, and that lasts as long as the JVM."""
 
 _ALWAYS = ("crawlrank.spark.cluster", "crawlrank.corpus.output")
 _STREAMS = (0, 1, 2)
@@ -50,7 +49,8 @@ def stand_by(modules: Sequence[str]) -> None:
                 return
             caller = listener.accept()[0]
     finally:
-        shutil.rmtree(os.path.dirname(path), ignore_errors=True)
+        with suppress(OSError):
+            os.unlink(path)
     for given, own in zip(socket.recv_fds(caller, 1, len(_STREAMS))[1], _STREAMS, strict=True):
         os.dup2(given, own)
         os.close(given)

@@ -68,7 +68,7 @@ class Jvm:
         environment |= {"SPARK_CONNECT_MODE": "0", internals.ADDRESS_FILE_VARIABLE: str(self._address)}
         if master.startswith("local"):
             environment.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-            environment[STANDBY_VARIABLE] = os.path.join(tempfile.mkdtemp(prefix="crawlrank-"), "standby")
+            environment[STANDBY_VARIABLE] = os.path.join(self._folder.name, "standby")
             if len(self._folder.name) <= _MAX_SOCKET_FOLDER:
                 # Over TCP, every task waits 40 ms for a delayed acknowledgement. Spark 4.0 has no other way.
                 settings["spark.python.unix.domain.socket.enabled"] = "true"
@@ -106,7 +106,7 @@ class Jvm:
             self._archive.write_in_background(self._classes.read_text(), java_home, class_path)
 
     def _sharing(self, may_cache: bool) -> list[str]:
-        if os.path.exists(self._archive.file):
+        if self._archive.is_usable:
             return [f"-XX:SharedArchiveFile={self._archive.file}"]
         return [f"-XX:DumpLoadedClassList={self._classes}"] if may_cache and self._archive.is_wanted else []
 

@@ -30,6 +30,8 @@ pub struct DateMention {
     pub from_end: i32,
     /// It stands in a comment, a sidebar, a list of other stories or the description of another thing.
     pub is_aside: bool,
+    /// It stands just below a heading other than the page's own.
+    pub follows_heading: bool,
     pub is_byline: bool,
     pub is_main_text: bool,
 }
@@ -52,10 +54,15 @@ pub fn find_dates(outline: &Outline, verdicts: &[Verdict]) -> Vec<DateMention> {
         roles.without(heading_roles).has(if is_beside_heading { other } else { other | Roles::SIDEBAR })
     };
 
+    // A heading after the main text begins comments, other stories or the like, whatever they are called.
+    let is_heading = |&number: &usize| outline.place(&blocks[number]).heading_level > 0;
+    let next_section = (end..blocks.len()).find(is_heading).unwrap_or(usize::MAX);
+
     let stamped = document.timestamps.iter().map(|stamp| (outline.block_at(stamp.position), Some(stamp)));
     let written = (0..blocks.len()).filter(|&number| {
         let text = outline.text(&blocks[number]);
         (distance(number) <= MAX_DISTANCE || outline.region(&blocks[number]).roles.has(Roles::BYLINE))
+            && Some(number) != outline.heading
             && text.len() <= MAX_LINE_BYTES
             && has_year_and_day(text)
     });
@@ -80,7 +87,10 @@ pub fn find_dates(outline: &Outline, verdicts: &[Verdict]) -> Vec<DateMention> {
             names: shorten(&tidy(&names), MAX_NAME_LENGTH).to_owned(),
             from_heading: from(top),
             from_end: from(end),
-            is_aside: is_aside(number as u32),
+            is_aside: is_aside(number as u32)
+                || block >= next_section
+                || (block < top && roles.without(heading_roles).has(Roles::HEADER)),
+            follows_heading: (block.saturating_sub(3).max(top + 1)..block).any(|number| is_heading(&number)),
             is_byline: roles.has(Roles::BYLINE),
             is_main_text: verdicts.get(block).is_some_and(is_main),
         }

@@ -182,6 +182,7 @@ impl LineWriter {
         let separator = match gap {
             Gap::Elements if last.is_ascii_lowercase() && (next.is_ascii_uppercase() || next.is_ascii_digit()) => b' ',
             Gap::Elements if (last.is_ascii_digit() || last == b':') && next.is_ascii_uppercase() => b' ',
+            Gap::Elements if last.is_ascii_digit() && next.is_ascii_digit() => b' ',
             Gap::BeforeNumber | Gap::Word if is_word(last) && next.is_ascii_digit() => b' ',
             Gap::Word if is_word(last) && is_word(next) => b' ',
             Gap::Superscript if is_word(last) && (is_word(next) || next == b'-') => b'^',

@@ -17,6 +17,8 @@ use crate::url::{Address, MAX_URL_LENGTH, with_encoded_query, without_section};
 
 pub const MAX_ANCHOR_LENGTH: usize = 300;
 const JOINER: &str = " | ";
+/// On a page with no main part, a row of links is a menu only among this many blocks at its top or bottom.
+const EDGE_BLOCKS: usize = 4;
 const MAX_LABEL_BYTES: u32 = 100;
 const MAX_FIGURE_BLOCKS: usize = 4;
 const MAX_IMAGES: usize = 2_000;
@@ -167,9 +169,10 @@ fn is_navigation(outline: &Outline, verdicts: &[Verdict], main_part: &Range<u32>
     }
     in_text.is_some_and(|block| {
         let is_outside = !main_part.contains(&(number as u32));
-        let is_framed = main_part.len() < outline.blocks.len();
+        let is_at_edge = main_part.len() == outline.blocks.len()
+            && (number < EDGE_BLOCKS || number + EDGE_BLOCKS >= outline.blocks.len());
         let is_label = block.bytes - block.linked_bytes <= MAX_LABEL_BYTES;
-        !in_article && ((block.is_menu() && (is_outside || !is_framed)) || (is_outside && is_label))
+        !in_article && ((block.is_menu() && (is_outside || is_at_edge)) || (is_outside && is_label))
     })
 }
 

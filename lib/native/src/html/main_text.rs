@@ -4,7 +4,7 @@ use super::blocks::{Block, Kind};
 use super::classify::Classified;
 use super::outline::Outline;
 use super::parse::tags::Tag;
-use super::roles::Roles;
+use super::roles::{Roles, is_question};
 
 /// A block in a menu, header or footer is side text only if it is this likely to be main text, or has this much
 /// outside links. Any other block that is not main text is side text.
@@ -13,6 +13,20 @@ const SIDE_PROSE_BYTES: u32 = 30;
 /// A main text shorter than this, headings aside, is next to none if the page shows this many times as much.
 const LEAST_TEXT_BYTES: u32 = 100;
 const MOST_LEFT_OUT: u32 = 10;
+/// A menu that nothing names begins or ends within this many lines of the page's edge, and is at most this long.
+const EDGE_LINES: usize = 12;
+const LONGEST_MENU: u32 = 300;
+const CONTENT: Roles = Roles::any_of(&[Roles::MAIN, Roles::ARTICLE, Roles::CONTENT]);
+const BESIDE_TEXT: Roles = Roles::any_of(&[
+    Roles::HEADER,
+    Roles::SIDEBAR,
+    Roles::MENU,
+    Roles::FOOTER,
+    Roles::COMMENT,
+    Roles::RELATED,
+    Roles::PROMOTION,
+    Roles::CONSENT,
+]);
 const SAMPLE_PIECE_BYTES: usize = 320;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,16 +64,30 @@ pub fn judge(outline: &Outline, classified: &Classified) -> Vec<Verdict> {
     for (&number, &probability) in candidates.numbers.iter().zip(probabilities) {
         verdicts[number] = match probability {
             _ if is_header_menu(outline, &outline.blocks[number]) => Verdict::Boilerplate,
-            _ if number > 0 && verdicts[number - 1] == Verdict::Main && is_side_note(outline, number) => Verdict::Main,
+            _ if number > 0 && verdicts[number - 1] == Verdict::Main && continues_text(outline, number) => {
+                Verdict::Main
+            }
             _ if probability >= threshold || Some(number) == outline.heading => Verdict::Main,
             _ if probability >= DOUBTFUL || !is_margin_label(&outline.blocks[number]) => Verdict::Side,
             _ => Verdict::Boilerplate,
         };
     }
+    let is_unnamed =
+        |block: &Block| !outline.region(block).is_boilerplate && !outline.region(block).roles.has(BESIDE_TEXT);
+    let names_its_content = outline.blocks.iter().any(|block| outline.region(block).roles.has(CONTENT));
+    if !names_its_content {
+        // The classifier has little to go by on such a page, as most old ones are. So it may only trim it.
+        let is_inner =
+            |block: &Block| block.lines.start >= EDGE_LINES && block.lines.end + EDGE_LINES <= outline.places.len();
+        let is_plain =
+            |block: &Block| is_unnamed(block) && (!block.is_menu() || is_inner(block) || block.bytes > LONGEST_MENU);
+        widen(outline, &mut verdicts, is_plain, u32::MAX, 2);
+    }
     // A page that is only a list of links, or only a menu, has that as its text.
-    widen_if_empty(outline, &mut verdicts, |block| !outline.region(block).is_boilerplate, LEAST_TEXT_BYTES);
-    widen_if_empty(outline, &mut verdicts, |block| !outline.region(block).own_roles.has(Roles::HIDDEN), 1);
-    widen_if_empty(outline, &mut verdicts, |_| true, 1);
+    widen(outline, &mut verdicts, is_unnamed, 3 * LEAST_TEXT_BYTES, 2 * MOST_LEFT_OUT);
+    widen(outline, &mut verdicts, |block| !outline.region(block).is_boilerplate, LEAST_TEXT_BYTES, MOST_LEFT_OUT);
+    widen(outline, &mut verdicts, |block| !outline.region(block).own_roles.has(Roles::HIDDEN), 1, MOST_LEFT_OUT);
+    widen(outline, &mut verdicts, |_| true, 1, MOST_LEFT_OUT);
     verdicts
 }
 
@@ -69,14 +97,14 @@ fn is_header_menu(outline: &Outline, block: &Block) -> bool {
     block.is_menu() && roles.has(Roles::HEADER) && !roles.has(Roles::ARTICLE | Roles::MAIN | Roles::CONTENT)
 }
 
-/// A plain `<aside>` in an article is part of it.
-fn is_side_note(outline: &Outline, number: usize) -> bool {
+/// Tell a block that belongs with the one before it: a folded answer, or a plain `<aside>` in an article.
+fn continues_text(outline: &Outline, number: usize) -> bool {
     let (block, nodes) = (&outline.blocks[number], &outline.document.nodes);
     let node = &nodes[block.node as usize];
-    node.tag == Tag::Aside
-        && node.names.is_empty()
-        && nodes[node.parent as usize].tag == Tag::Article
-        && block.links == 0
+    let in_article = nodes[node.parent as usize].tag == Tag::Article;
+    let follows_question = is_question(outline.text(&outline.blocks[number - 1]).as_bytes());
+    (follows_question && outline.region(block).roles.has(Roles::FOLDED | Roles::HIDDEN))
+        || (node.tag == Tag::Aside && node.names.is_empty() && in_article && block.links == 0)
 }
 
 /// Find the least probability to accept so that the expected F1 of the text is highest.
@@ -91,8 +119,8 @@ fn best_threshold(probabilities: &[f32], length: impl Fn(usize) -> f32) -> f32 {
     })
 }
 
-/// Take all `wider` blocks, if the text is under `least` bytes and they have much more.
-fn widen_if_empty(outline: &Outline, verdicts: &mut [Verdict], wider: impl Fn(&Block) -> bool, least: u32) {
+/// Take all `wider` blocks, if the text is under `least` bytes and they have `times` as much.
+fn widen(outline: &Outline, verdicts: &mut [Verdict], wider: impl Fn(&Block) -> bool, least: u32, times: u32) {
     let blocks = || outline.blocks.iter().zip(&*verdicts);
     let is_body = |block: &Block| outline.place(block).kind != Kind::Heading;
     let main = || blocks().filter(|(_, verdict)| **verdict == Verdict::Main).map(|(block, _)| block);
@@ -101,8 +129,7 @@ fn widen_if_empty(outline: &Outline, verdicts: &mut [Verdict], wider: impl Fn(&B
         return;
     }
     let chosen: u32 = main().map(|block| block.bytes).sum();
-    if outline.blocks.iter().filter(|block| wider(block)).map(|block| block.bytes).sum::<u32>() > MOST_LEFT_OUT * chosen
-    {
+    if outline.blocks.iter().filter(|block| wider(block)).map(|block| block.bytes).sum::<u32>() > times * chosen {
         let added = outline.blocks.iter().zip(verdicts).filter(|(block, _)| wider(block));
         added.for_each(|(_, verdict)| *verdict = Verdict::Main);
     }
@@ -110,7 +137,8 @@ fn widen_if_empty(outline: &Outline, verdicts: &mut [Verdict], wider: impl Fn(&B
 
 pub fn write_text(outline: &Outline, verdicts: &[Verdict]) -> Text {
     let mut out = Text { text: String::with_capacity(outline.document.text.len()), ..Default::default() };
-    let mut group = None;
+    // The last block of all, and the last item of each depth of lists, which code or an inner list may interrupt.
+    let (mut last, mut last_items) = (None, [None; 128]);
     for (block, &verdict) in outline.blocks.iter().zip(verdicts) {
         if verdict == Verdict::Side {
             block.lines.clone().for_each(|line| write_line(&mut out.side_text, outline, line));
@@ -125,7 +153,10 @@ pub fn write_text(outline: &Outline, verdicts: &[Verdict]) -> Text {
                 out.heading_lines.push(out.line_depths.len() as i32);
                 out.heading_levels.push(place.heading_level as i8);
             }
-            let continues = group.replace((place.kind, place.group)) == Some((place.kind, place.group));
+            let group = (place.kind, place.group);
+            let is_item = matches!(place.kind, Kind::Bulleted | Kind::Numbered);
+            let resumes_item = is_item && last_items[usize::from(place.lists)].replace(group) == Some(group);
+            let continues = last.replace(group) == Some(group) || resumes_item;
             out.line_kinds.push(match place.kind {
                 Kind::Code if continues && outline.document.lines[line].after_blank => 'b',
                 kind if continues => (kind as u8).to_ascii_lowercase().into(),

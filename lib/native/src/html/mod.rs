@@ -90,7 +90,7 @@ pub fn read_page(body: &Body, model: &Model, limits: &Limits) -> Page {
     let verdicts = main_text::judge(&outline, &classify::classify(&outline, model));
     page.text = main_text::write_text(&outline, &verdicts);
     page.dates = dates::find_dates(&outline, &verdicts);
-    page.excesses.extend(&document.excesses);
+    page.excesses.extend(document.excesses.iter().filter(|&&other| Some(other) != excess));
     if let Some(own) = Address::parse(body.url, None) {
         let base = document.stated("<base>").and_then(|base| own.join(base)).unwrap_or_else(|| own.clone());
         let mut gatherer = LinkGatherer::new(&base, own.page_id, encoding, limits);

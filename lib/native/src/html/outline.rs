@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::blocks::{Block, Kind, Placement, group_lines, place_lines};
 use super::document::Document;
 use super::lines::shorten;
@@ -12,6 +14,7 @@ use super::roles::{Roles, for_each_word, is_question};
 /// Lengths of text outside links, in bytes.
 const LONGEST_NOTICE: u32 = 200;
 const LONGEST_FOOTER: u32 = 1_000;
+const MAX_HEADER_BLOCKS: usize = 200;
 const MAX_HEADING_CANDIDATES: usize = 5;
 const MAX_WORDS_OF_ELEMENT: usize = 16;
 
@@ -43,6 +46,8 @@ pub struct Outline<'a> {
     pub heading: Option<usize>,
     pub title: String,
     prose_before: Vec<u32>,
+    /// The blocks that speak of cookies.
+    cookie_blocks: Vec<u32>,
 }
 
 impl<'a> Outline<'a> {
@@ -52,8 +57,12 @@ impl<'a> Outline<'a> {
         let prose_before = running_totals(blocks.iter().map(|block| block.bytes - block.linked_bytes));
         let title = [document.stated("<title>"), document.stated("og:title")].map(Option::unwrap_or_default);
         let title = title.map(|title| shorten(title, 300)).join(" | ").to_lowercase();
-        let (regions, used, words) = Default::default();
-        let mut outline = Self { document, places, blocks, regions, used, words, heading: None, title, prose_before };
+        let (regions, used, words, cookie_blocks) = Default::default();
+        let mut outline =
+            Self { document, places, blocks, regions, used, words, heading: None, title, prose_before, cookie_blocks };
+        let cookies = memmem::find_iter(document.text.as_bytes(), "ookie");
+        outline.cookie_blocks = cookies.map(|position| outline.block_at(position) as u32).collect();
+        outline.cookie_blocks.dedup();
         outline.measure_regions();
         outline.name_regions();
         outline.find_heading();
@@ -211,13 +220,19 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// Most languages use the English word.
-    fn speaks_of_cookies(&self, region: &Region) -> bool {
-        let mut first_blocks = self.blocks[region.blocks.start as usize..region.blocks.end as usize].iter().take(8);
-        first_blocks.any(|block| {
-            let opening = shorten(self.text(block), 500);
-            ["ookie", "rivac", "onsent", "atenschutz", "куки"].iter().any(|word| opening.contains(word))
-        })
+    /// Tell a panel that asks about cookies, by its name or by its words. Most languages use the English one.
+    fn asks_consent(&self, region: &Region) -> bool {
+        let (roles, blocks) = (region.own_roles, &region.blocks);
+        let mentions = self.cookie_blocks.partition_point(|&block| block < blocks.end)
+            - self.cookie_blocks.partition_point(|&block| block < blocks.start);
+        let is_panel = roles.has(Roles::OVERLAY | Roles::HIDDEN) || region.has_control;
+        if roles.has(Roles::CONSENT) {
+            return is_panel && (mentions > 0 || self.prose(blocks) < LONGEST_NOTICE);
+        }
+        let has_heading = self.heading.is_some_and(|heading| blocks.contains(&(heading as u32)));
+        let may_be_subject =
+            has_heading || region.roles.has(Roles::MAIN | Roles::CONTENT) || self.title.contains("cookie");
+        region.has_control && 3 * mentions >= blocks.len().max(1) && !may_be_subject
     }
 
     fn declares_boilerplate(&self, tag: Tag, region: &Region, outer: &Region) -> bool {
@@ -226,10 +241,7 @@ impl<'a> Outline<'a> {
         if roles.has(Roles::MAIN) {
             return false;
         }
-        let asks_consent = roles.has(Roles::CONSENT)
-            && !outer.roles.has(Roles::ARTICLE)
-            && (roles.has(Roles::OVERLAY | Roles::HIDDEN) || region.has_control)
-            && (prose < LONGEST_NOTICE || self.speaks_of_cookies(region));
+        let asks_consent = !outer.roles.has(Roles::ARTICLE) && self.asks_consent(region);
         if roles.has(Roles::DIALOG) || asks_consent {
             let names_page = |heading: usize| self.title.contains(&self.text(&self.blocks[heading]).to_lowercase());
             return !heading.is_some_and(names_page);
@@ -240,7 +252,8 @@ impl<'a> Outline<'a> {
         }
         if tag == Tag::Header && !outer.roles.has(Roles::MAIN | Roles::ARTICLE | Roles::CONTENT) {
             let blocks = &self.blocks[region.blocks.start as usize..region.blocks.end as usize];
-            return prose < LONGEST_NOTICE && blocks.iter().all(|block| self.place(block).kind != Kind::Heading);
+            let is_small = prose < LONGEST_NOTICE && blocks.len() <= MAX_HEADER_BLOCKS;
+            return is_small && blocks.iter().all(|block| self.place(block).kind != Kind::Heading);
         }
         let follows_question = || {
             let before = self.blocks.get((region.blocks.start as usize).wrapping_sub(1));

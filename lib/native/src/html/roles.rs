@@ -47,6 +47,14 @@ impl Roles {
     pub const SUBJECT: Self = Self(1 << 24);
     pub const COUNT: u32 = 25;
 
+    pub const fn any_of(roles: &[Self]) -> Self {
+        let (mut bits, mut place) = (0, 0);
+        while place < roles.len() {
+            (bits, place) = (bits | roles[place].0, place + 1);
+        }
+        Self(bits)
+    }
+
     pub fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0
     }
@@ -64,7 +72,7 @@ impl Roles {
             b"contentinfo" => Self::PAGE_FOOTER | Self::FOOTER,
             b"navigation" | b"search" | b"menu" | b"menubar" | b"toolbar" => Self::NAVIGATION | Self::MENU,
             b"dialog" | b"alertdialog" => Self::DIALOG,
-            b"tabpanel" => Self::FOLDED,
+            b"tab" | b"tabpanel" => Self::FOLDED,
             _ => Self::NONE,
         }
     }
@@ -200,12 +208,21 @@ pub fn is_permalink(text: &[u8], within_page: bool) -> bool {
     within_page && (((starts_with("skip ") || starts_with("jump ")) && skips()) || starts_with("back to top"))
 }
 
+/// Tell the classes of the line numbers beside code, and of the "[edit]" that MediaWiki puts in each heading.
+pub fn is_reading_aid(class: &[u8]) -> bool {
+    matches!(class, b"linenos" | b"lineno" | b"line-number" | b"lnt" | b"gutter" | b"rouge-gutter gl")
+        || class.ends_with(b"editsection")
+}
+
 /// Tell a button that heads a folded part of the text, such as a question, from one that only does something.
 pub fn is_button_text(text: &[u8], button: &Node, names: &[u8]) -> bool {
+    if text.len() > MAX_ACTION_BYTES || is_question(text) || button.declared.has(Roles::FOLDED) {
+        return true;
+    }
     let mut folds = button.declared.has(Roles::TOGGLE);
     for_each_word(names, |word| folds |= Roles::of_word(word) == Roles::FOLDED);
     let is_phrase = text.iter().filter(|&&byte| byte == b' ').count() >= 2 || (!text.is_ascii() && text.len() > 20);
-    text.len() > MAX_ACTION_BYTES || is_question(text) || (folds && is_phrase)
+    folds && is_phrase
 }
 
 pub fn is_question(text: &[u8]) -> bool {

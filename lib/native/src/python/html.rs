@@ -36,6 +36,15 @@ impl From<PyLimits> for Limits {
     }
 }
 
+/// What Python is told of a page beside its content.
+#[derive(Default)]
+struct Summary {
+    word_count: i32,
+    has_cut_word: bool,
+    sample: String,
+    failure: Option<String>,
+}
+
 #[pyclass(frozen)]
 struct PageReader {
     model: Model,
@@ -66,16 +75,19 @@ impl PageReader {
                 };
                 let encoding = Encoding::for_label(encoding.as_bytes()).unwrap_or(REPLACEMENT);
                 let body = Body { url, bytes, encoding, syntax };
-                match catch_unwind(AssertUnwindSafe(|| html::read_page(&body, &self.model, &limits))) {
-                    Ok(mut page) => {
-                        page.statements.retain(|(name, _)| name.contains("pub") || wanted.contains(name));
-                        (page, None)
-                    }
-                    Err(panic) => (Page::default(), Some(panic_message(panic))),
-                }
+                let read = || {
+                    let mut page = html::read_page(&body, &self.model, &limits);
+                    page.statements.retain(|(name, _)| name.contains("pub") || wanted.contains(name));
+                    let words = count_words(&page.text.text);
+                    let sample = page.text.sample();
+                    (page, Summary { word_count: words.words as i32, has_cut_word: words.cut, sample, failure: None })
+                };
+                catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|panic| {
+                    (Page::default(), Summary { failure: Some(panic_message(panic)), ..Default::default() })
+                })
             };
-            let (pages, failures): (Vec<_>, Vec<_>) = bodies.iter().map(read).unzip();
-            batch(page_columns(&pages, &failures))
+            let (pages, summaries): (Vec<_>, Vec<_>) = bodies.iter().map(read).unzip();
+            batch(page_columns(&pages, &summaries))
         })
     }
 
@@ -108,7 +120,7 @@ fn panic_message(panic: Box<dyn std::any::Any + Send>) -> String {
     fixed.or_else(|| panic.downcast_ref::<String>().cloned()).unwrap_or_default()
 }
 
-fn page_columns(pages: &[Page], failures: &[Option<String>]) -> Vec<(&'static str, ArrayRef)> {
+fn page_columns(pages: &[Page], summaries: &[Summary]) -> Vec<(&'static str, ArrayRef)> {
     let texts = || pages.iter().map(|page| &page.text);
     let links = || pages.iter().flat_map(|page| &page.links);
     let images = || pages.iter().flat_map(|page| &page.images);
@@ -119,8 +131,6 @@ fn page_columns(pages: &[Page], failures: &[Option<String>]) -> Vec<(&'static st
     let (per_link, per_image) = (each(|page| page.links.len()), each(|page| page.images.len()));
     let per_statement = each(|page| page.statements.len());
     let excesses: Vec<_> = pages.iter().flat_map(|page| &page.excesses).map(|excess| format!("{excess:?}")).collect();
-    let counts: Vec<_> = texts().map(|text| count_words(&text.text)).collect();
-    let samples: Vec<_> = texts().map(html::Text::sample).collect();
     vec![
         ("text", strings(texts().map(|text| text.text.as_str()))),
         ("side_text", strings(texts().map(|text| text.side_text.as_str()))),
@@ -152,16 +162,16 @@ fn page_columns(pages: &[Page], failures: &[Option<String>]) -> Vec<(&'static st
         ("stated_values", per_statement(strings(statements().map(|(_, value)| value.as_str())))),
         ("dates", each(|page| page.dates.len())(date_mentions(pages))),
         ("excesses", each(|page| page.excesses.len())(strings(excesses.iter().map(String::as_str)))),
-        ("word_count", Arc::new(Int32Array::from_iter_values(counts.iter().map(|count| count.words as i32)))),
-        ("has_cut_word", flags(counts.iter().map(|count| count.cut))),
-        ("sample", strings(samples.iter().map(String::as_str))),
-        ("failure", strings(failures.iter().map(Option::as_deref))),
+        ("word_count", Arc::new(Int32Array::from_iter_values(summaries.iter().map(|each| each.word_count)))),
+        ("has_cut_word", flags(summaries.iter().map(|each| each.has_cut_word))),
+        ("sample", strings(summaries.iter().map(|each| each.sample.as_str()))),
+        ("failure", strings(summaries.iter().map(|each| each.failure.as_deref()))),
     ]
 }
 
 fn date_mentions(pages: &[Page]) -> ArrayRef {
     let dates = || pages.iter().flat_map(|page| &page.dates);
-    let fields: [(&str, ArrayRef); 10] = [
+    let fields: [(&str, ArrayRef); 11] = [
         ("value", strings(dates().map(|date| date.value.as_str()))),
         ("property", strings(dates().map(|date| date.property.as_str()))),
         ("line", strings(dates().map(|date| date.line.as_str()))),
@@ -170,6 +180,7 @@ fn date_mentions(pages: &[Page]) -> ArrayRef {
         ("from_heading", Arc::new(Int32Array::from_iter_values(dates().map(|date| date.from_heading)))),
         ("from_end", Arc::new(Int32Array::from_iter_values(dates().map(|date| date.from_end)))),
         ("is_aside", flags(dates().map(|date| date.is_aside))),
+        ("follows_heading", flags(dates().map(|date| date.follows_heading))),
         ("is_byline", flags(dates().map(|date| date.is_byline))),
         ("is_main_text", flags(dates().map(|date| date.is_main_text))),
     ];

@@ -60,6 +60,12 @@ fn declared_roles(token: &TagToken) -> Roles {
     roles
 }
 
+/// Tell a span that only a style sheet raises, as `<sup>` would.
+pub fn is_footnote_mark(token: &TagToken) -> bool {
+    let has = |attribute, part: &[u8]| token.get(attribute).windows(part.len()).any(|window| window == part);
+    has(A::Class, b"note") || has(A::Style, b"super")
+}
+
 fn hides(style: &[u8]) -> bool {
     style.split(|&byte| byte == b';').any(|declaration| {
         let mut parts = declaration.split(|&byte| byte == b':' || byte == b'!').map(<[u8]>::trim_ascii);

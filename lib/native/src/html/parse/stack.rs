@@ -14,7 +14,7 @@ pub struct Context {
     /// Within SVG or MathML.
     pub foreign: bool,
     pub preformatted: bool,
-    /// Within code or a formula, where neighbouring elements touch on purpose.
+    /// Within code, where neighbouring elements touch on purpose.
     pub code: bool,
 }
 

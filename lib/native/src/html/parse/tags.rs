@@ -97,7 +97,7 @@ names! {
         AriaLabel = b"aria-label", Rel = b"rel", Name = b"name", Property = b"property", HttpEquiv = b"http-equiv",
         Content = b"content", Datetime = b"datetime", Pubdate = b"pubdate", Type = b"type", Lang = b"lang",
         XmlLang = b"xml:lang", Xmlns = b"xmlns", Hidden = b"hidden", Style = b"style", AriaHidden = b"aria-hidden",
-        AriaModal = b"aria-modal", AriaExpanded = b"aria-expanded", AriaControls = b"aria-controls",
+        AriaModal = b"aria-modal", AriaExpanded = b"aria-expanded" | b"data-toggle" | b"data-bs-toggle", AriaControls = b"aria-controls",
         Colspan = b"colspan", ShadowRoot = b"shadowrootmode" | b"shadowroot",
     }
 }

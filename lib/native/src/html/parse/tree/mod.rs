@@ -1,9 +1,12 @@
-//! Which elements a tag opens and closes, and where text goes.
+//! Which elements a tag opens, and where text goes.
+
+mod closing;
 
 use foldhash::{HashMap, HashSet};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::attributes::{add_image, add_mention, add_names, add_node, add_statement, add_timestamp, state};
+use super::attributes::{
+    add_image, add_mention, add_names, add_node, add_statement, add_timestamp, is_footnote_mark, state,
+};
 use super::raw_text::unescape;
 use super::stack::{Open, Stack};
 use super::tags::{Attribute, Tag};
@@ -11,7 +14,7 @@ use super::tokens::{Sink, TagToken};
 use crate::html::Limits;
 use crate::html::document::{Document, Excess, Node};
 use crate::html::lines::{Gap, LineWriter, into_string, tidy};
-use crate::html::roles::{Roles, is_button_text, is_permalink};
+use crate::html::roles::{Roles, is_reading_aid};
 
 const NO_MENTION: u32 = u32::MAX;
 
@@ -47,7 +50,16 @@ impl Sink for TreeBuilder<'_> {
         self.line_depth = if self.writer.line_is_empty() { depth } else { self.line_depth.min(self.least_depth) };
         self.least_depth = depth;
         self.writer.node = self.stack.at(self.line_depth - 1).node;
-        if context.preformatted { self.writer.write_preformatted(text) } else { self.writer.write(text) }
+        if !context.preformatted {
+            return self.writer.write(text);
+        }
+        // References such as `&#10;` make lines that the source does not have.
+        let room = self.limits.lines.saturating_sub(self.writer.lines.len());
+        let end = (text.len() > room).then(|| memchr::memchr_iter(b'\n', text).nth(room)).flatten();
+        if end.is_some() {
+            self.document.exceed(Excess::Lines);
+        }
+        self.writer.write_preformatted(&text[..end.unwrap_or(text.len())]);
     }
 
     fn tag(&mut self, token: &TagToken) -> bool {
@@ -158,36 +170,6 @@ impl<'a> TreeBuilder<'a> {
         is_html
     }
 
-    /// Close the elements whose end tags a start tag implies.
-    fn close_implied(&mut self, tag: Tag) {
-        let stack = &self.stack;
-        let place = match tag {
-            Tag::A | Tag::Button => return self.end_inline(tag, tag as u32),
-            Tag::Ruby | Tag::Select => stack.find_in_scope(tag as u32),
-            Tag::Input | Tag::Textarea => stack.find_in_scope(Tag::Select as u32),
-            Tag::Td | Tag::Th => stack.find_in_table(Tag::Tr).or(stack.find_in_table(Tag::Table)).map(|at| at + 1),
-            Tag::Tr => stack.find_in_table(Tag::RowGroup).or(stack.find_in_table(Tag::Table)).map(|at| at + 1),
-            Tag::RowGroup | Tag::Caption => stack.find_in_table(Tag::Table).map(|at| at + 1),
-            Tag::Table => stack.find_in_scope(Tag::Table as u32),
-            Tag::Li => Some(stack.list_bound()).filter(|(_, open)| *open == Tag::Li).map(|(at, _)| at),
-            Tag::Dd | Tag::Dt => {
-                Some(stack.list_bound()).filter(|(_, open)| matches!(open, Tag::Dd | Tag::Dt)).map(|(at, _)| at)
-            }
-            _ if tag.heading_level() > 0 && stack.top().tag.heading_level() > 0 => Some(stack.depth() - 1),
-            _ => None,
-        };
-        if let Some(place) = place {
-            self.close(place);
-        }
-        if (tag.is_block() && !matches!(tag, Tag::Body | Tag::Noscript)) || tag == Tag::Hr {
-            self.end_in_scope(Tag::Select as u32);
-            let button = self.stack.find(Tag::Button as u32);
-            if let Some(place) = self.stack.find_in_scope(Tag::P as u32).filter(|&place| Some(place) > button) {
-                self.close(place);
-            }
-        }
-    }
-
     fn name_body(&mut self, token: &TagToken) {
         if self.document.nodes[0].names.is_empty() {
             let start = self.document.names.len() as u32;
@@ -237,12 +219,12 @@ impl<'a> TreeBuilder<'a> {
         }
         self.separate_from_text_before(token, tag, context.code);
         let node = add_node(&mut self.document, token, tag, parent);
-        let is_edit_link = tag == Tag::Span && token.get(Attribute::Class).ends_with(b"editsection");
-        context.hidden |= tag.hides_content() || is_edit_link || (tag == Tag::Button && context.preformatted);
+        let is_aid = matches!(tag, Tag::Span | Tag::Td) && is_reading_aid(token.get(Attribute::Class));
+        context.hidden |= tag.hides_content() || is_aid || (tag == Tag::Button && context.preformatted);
         context.inert |= tag == Tag::Template;
         context.foreign |= tag == Tag::Svg;
         context.preformatted |= tag == Tag::Pre;
-        context.code |= matches!(tag, Tag::Pre | Tag::Code | Tag::Tt | Tag::Math | Tag::Dt);
+        context.code |= matches!(tag, Tag::Pre | Tag::Code | Tag::Tt | Tag::Dt);
 
         let (start, mut count) = (self.writer.mark(), self.document.mentions.len() as u32);
         match tag {
@@ -265,6 +247,7 @@ impl<'a> TreeBuilder<'a> {
             (Some(Tag::A), Tag::A) if !in_code => self.writer.separate(Gap::Space),
             (_, Tag::Button | Tag::Select | Tag::Svg | Tag::Media) => self.writer.separate(Gap::Space),
             (_, Tag::Sup) => self.writer.separate(Gap::Superscript),
+            (_, Tag::Span) if !in_code && is_footnote_mark(token) => self.writer.separate(Gap::BeforeNumber),
             (_, Tag::Sub) if self.writer.text.last().is_some_and(u8::is_ascii_digit) => {
                 self.writer.separate(Gap::BeforeNumber);
             }
@@ -301,93 +284,5 @@ impl<'a> TreeBuilder<'a> {
         let number = (Tag::COUNT + self.unknown_names.len()) as u32;
         self.unknown_names.insert(token.name.clone(), number);
         Some(number)
-    }
-
-    fn end(&mut self, token: &TagToken) {
-        let tag = token.tag;
-        let Some(name) = self.number_of(token) else { return };
-        let place = match tag {
-            Tag::Body => return,
-            Tag::Br => None,
-            Tag::Template | Tag::Svg => self.stack.find(name),
-            Tag::Table => self.stack.find_in_table(tag),
-            _ if tag.is_table_part() => self.stack.find_in_table(tag),
-            _ if tag.heading_level() > 0 => {
-                (Tag::H1 as u32..=Tag::H6 as u32).filter_map(|name| self.stack.find_in_scope(name)).max()
-            }
-            Tag::Li => self
-                .stack
-                .find_in_scope(name)
-                .filter(|&at| Some(at) > self.stack.find(Tag::Ul as u32).max(self.stack.find(Tag::Ol as u32))),
-            Tag::Form => return self.end_inline(tag, name),
-            _ if tag.is_block() || tag.hides_content() || matches!(tag, Tag::Button | Tag::Object) => {
-                self.stack.find_in_scope(name)
-            }
-            _ => return self.end_inline(tag, name),
-        };
-        match place {
-            Some(place) => self.close(place),
-            None if matches!(tag, Tag::P | Tag::Br) && !self.stack.top().context.hidden => _ = self.writer.end_line(),
-            None => {}
-        }
-    }
-
-    fn end_in_scope(&mut self, name: u32) {
-        if let Some(place) = self.stack.find_in_scope(name) {
-            self.close(place);
-        }
-    }
-
-    /// End an element that does not take open blocks with it.
-    fn end_inline(&mut self, tag: Tag, name: u32) {
-        let Some(place) = self.stack.find_in_scope(name) else { return };
-        if !self.stack.has_block_within(place) || tag == Tag::Button {
-            self.close(place);
-        } else if tag.is_formatting() || tag == Tag::Form {
-            self.stack.end_alone(place);
-            let link = self.stack.at(place).count as usize;
-            if let Some(mention) = self.document.mentions.get_mut(link).filter(|_| tag == Tag::A) {
-                mention.text.end = self.writer.text.len();
-            }
-        }
-    }
-
-    /// Close the element at `place` in the stack, and all within it.
-    fn close(&mut self, place: usize) {
-        while let Some(open) = self.stack.pop_down_to(place) {
-            self.least_depth = self.least_depth.min(self.stack.depth());
-            self.just_closed = Some(open.tag);
-            let node = &self.document.nodes[open.node as usize];
-            let names = self.document.names_of(node);
-            if open.tag.is_formatting() && self.stack.depth() > place && !open.has_ended() && open.tag != Tag::A {
-                self.unclosed_formatting.insert(xxh3_64_with_seed(names, open.tag as u64));
-            }
-            match open.tag {
-                _ if open.context.hidden && open.tag != Tag::A => {}
-                Tag::A if !open.has_ended() => self.close_link(&open),
-                Tag::Sup => self.writer.end_superscript(open.start.length),
-                Tag::Button => {
-                    let holds_links = open.count as usize != self.document.mentions.len();
-                    let in_heading = self.stack.top().tag.heading_level() > 0 || self.stack.top().tag == Tag::Dt;
-                    if !(holds_links || in_heading || is_button_text(self.writer.since(open.start.length), node, names))
-                    {
-                        self.writer.rewind(open.start);
-                    }
-                    self.writer.separate(Gap::Space);
-                }
-                tag if tag.is_block() => _ = self.writer.end_line(),
-                _ => {}
-            }
-        }
-    }
-
-    fn close_link(&mut self, open: &Open) {
-        let is_last = open.count as usize + 1 == self.document.mentions.len() && !open.context.preformatted;
-        let Some(mention) = self.document.mentions.get_mut(open.count as usize) else { return };
-        let within_page = mention.href.find('#');
-        if is_last && within_page.is_some_and(|at| is_permalink(self.writer.since(open.start.length), at == 0)) {
-            self.writer.rewind(open.start);
-        }
-        mention.text.end = self.writer.text.len();
     }
 }
