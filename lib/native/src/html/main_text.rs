@@ -12,7 +12,9 @@ const DOUBTFUL: f32 = 0.03;
 const SIDE_PROSE_BYTES: u32 = 30;
 /// A main text shorter than this, headings aside, is next to none if the page shows this many times as much.
 const LEAST_TEXT_BYTES: u32 = 100;
-const MOST_LEFT_OUT: u32 = 10;
+const MOST_LEFT_OUT: f32 = 10.0;
+/// A page that does not name its content is at most this many times as long as its main text.
+const MOST_TRIMMED: f32 = 1.5;
 /// A menu that nothing names begins or ends within this many lines of the page's edge, and is at most this long.
 const EDGE_LINES: usize = 12;
 const LONGEST_MENU: u32 = 300;
@@ -81,10 +83,10 @@ pub fn judge(outline: &Outline, classified: &Classified) -> Vec<Verdict> {
             |block: &Block| block.lines.start >= EDGE_LINES && block.lines.end + EDGE_LINES <= outline.places.len();
         let is_plain =
             |block: &Block| is_unnamed(block) && (!block.is_menu() || is_inner(block) || block.bytes > LONGEST_MENU);
-        widen(outline, &mut verdicts, is_plain, u32::MAX, 2);
+        widen(outline, &mut verdicts, is_plain, u32::MAX, MOST_TRIMMED);
     }
     // A page that is only a list of links, or only a menu, has that as its text.
-    widen(outline, &mut verdicts, is_unnamed, 3 * LEAST_TEXT_BYTES, 2 * MOST_LEFT_OUT);
+    widen(outline, &mut verdicts, is_unnamed, 3 * LEAST_TEXT_BYTES, 2.0 * MOST_LEFT_OUT);
     widen(outline, &mut verdicts, |block| !outline.region(block).is_boilerplate, LEAST_TEXT_BYTES, MOST_LEFT_OUT);
     widen(outline, &mut verdicts, |block| !outline.region(block).own_roles.has(Roles::HIDDEN), 1, MOST_LEFT_OUT);
     widen(outline, &mut verdicts, |_| true, 1, MOST_LEFT_OUT);
@@ -120,7 +122,7 @@ fn best_threshold(probabilities: &[f32], length: impl Fn(usize) -> f32) -> f32 {
 }
 
 /// Take all `wider` blocks, if the text is under `least` bytes and they have `times` as much.
-fn widen(outline: &Outline, verdicts: &mut [Verdict], wider: impl Fn(&Block) -> bool, least: u32, times: u32) {
+fn widen(outline: &Outline, verdicts: &mut [Verdict], wider: impl Fn(&Block) -> bool, least: u32, times: f32) {
     let blocks = || outline.blocks.iter().zip(&*verdicts);
     let is_body = |block: &Block| outline.place(block).kind != Kind::Heading;
     let main = || blocks().filter(|(_, verdict)| **verdict == Verdict::Main).map(|(block, _)| block);
@@ -129,7 +131,9 @@ fn widen(outline: &Outline, verdicts: &mut [Verdict], wider: impl Fn(&Block) -> 
         return;
     }
     let chosen: u32 = main().map(|block| block.bytes).sum();
-    if outline.blocks.iter().filter(|block| wider(block)).map(|block| block.bytes).sum::<u32>() > times * chosen {
+    if outline.blocks.iter().filter(|block| wider(block)).map(|block| block.bytes).sum::<u32>() as f32
+        > times * chosen as f32
+    {
         let added = outline.blocks.iter().zip(verdicts).filter(|(block, _)| wider(block));
         added.for_each(|(_, verdict)| *verdict = Verdict::Main);
     }
