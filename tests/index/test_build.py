@@ -120,7 +120,7 @@ def test_a_shard_is_the_same_after_a_trip_through_its_file(tmp_path):
 def test_a_shard_of_another_version_is_refused():
     packed = build_shard([page_batch([])], 0, Stemming())
     with pytest.raises(CrawlrankError, match="another version"):
-        Shard(packed.replace_schema_metadata({"version": "3"}))
+        Shard(packed.replace_schema_metadata({"version": "99"}))
 
 
 def test_a_further_form_is_a_term_but_no_spelling():

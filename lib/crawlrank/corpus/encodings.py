@@ -1,4 +1,4 @@
-"""How each table's Parquet files are written, as options of `pyarrow.parquet.write_table`."""
+"""How each table's Parquet files are written, as options of `pyarrow.parquet.write_table`, and the mapped files."""
 
 from typing import Any
 
@@ -7,13 +7,25 @@ _USUAL: dict[str, Any] = {"compression": "zstd", "store_schema": False, "row_gro
 # Level 3 makes text a sixth smaller than level 1 does, in twice the time. Level 6 gains half as much in twice again.
 _TEXT: dict[str, Any] = {"compression_level": 3, "data_page_size": 8 << 20}
 
+
+def _front_coded(*names: str, dictionary: list[str]) -> dict[str, Any]:
+    """Store of each sorted string only where it differs from the one before."""
+    return {"column_encoding": dict.fromkeys(names, "DELTA_BYTE_ARRAY"), "use_dictionary": dictionary}
+
+
 # A page view reads one row group of `pages` and one of `page_ranks`.
 _BY_TABLE: dict[str, dict[str, Any]] = {
     "_parsed": _TEXT | {"use_dictionary": False, "write_statistics": False},
     "pages": _TEXT | {"row_group_size": 2048, "use_dictionary": ["host", "domain", "mime", "lang", "file"]},
     "links": {"row_group_size": 1 << 20, "dictionary_pagesize_limit": 1 << 26},
     "page_ranks": {"row_group_size": 8192, "use_dictionary": ["bow_tie"]},
+    "postings": _front_coded("term", dictionary=["shard", "page_id", "tf"]),
+    "shard_terms": _front_coded("term", dictionary=["shard", "df", "cf"]),
+    "idf": _front_coded("term", "word", dictionary=["df", "idf", "smoothed_df", "smoothed_idf"]),
 }
+
+COMPRESSED = ("_link_index", "_topics")
+"""Folders of mapped files that no search reads. They are stored in half the room, and unpacked when they are opened."""
 
 
 def options_of(table: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -64,13 +65,13 @@ def open_shard(part: Part) -> Shard:
 def pages_with_anchors(pages: Part, links: Part) -> pa.Table:
     """Give what is indexed of one partition of `pages`, and the archive, which may decide the shard."""
     rows = pages.read([*PAGE_COLUMNS, "file"])
-    page_ids = rows["page_id"].to_numpy()
+    page_ids, places = np.unique(rows["page_id"].to_numpy(), return_inverse=True)
     if links.rows <= _LINKS_AT_ONCE:
         candidates = links.read(LINK_COLUMNS)
     else:
         pieces = links.batches(LINK_COLUMNS, _LINKS_AT_ONCE)
         candidates = pa.concat_tables(anchor_links(page_ids, pa.table(piece)) for piece in pieces)
-    return rows.append_column("anchors", incoming_anchors(page_ids, candidates))
+    return rows.append_column("anchors", incoming_anchors(page_ids, candidates).take(places))
 
 
 def _name(old: Part) -> str:

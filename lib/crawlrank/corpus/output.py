@@ -10,9 +10,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from crawlrank.corpus.encodings import options_of
+from crawlrank.corpus.encodings import COMPRESSED, options_of
 from crawlrank.corpus.folder import Folder
-from crawlrank.corpus.part import Part
+from crawlrank.corpus.part import ZSTD_SUFFIX, Part
 from crawlrank.corpus.tables.table import Table
 
 
@@ -52,13 +52,19 @@ class Output:
         return replace(part, rows=sum(sizes))
 
     def write_mapped(self, folder: str, label: str, rows: pa.Table) -> Part:
-        """Write an uncompressed Arrow file of one batch, for `Part.map_table`."""
+        """Write an Arrow file of one batch, for `Part.map_table`."""
 
         def write(file: pa.NativeFile) -> None:
             with pa.ipc.new_file(file, rows.schema) as writer:
                 columns = [_one_chunk(column) for column in rows.columns]
                 writer.write_batch(pa.record_batch(columns, schema=rows.schema))
 
+        def write_compressed(file: pa.NativeFile) -> None:
+            write(plain := pa.BufferOutputStream())
+            file.write(pa.Codec("zstd", 3).compress(plain.getvalue()))
+
+        if folder in COMPRESSED:
+            return self._create(folder, label, f".arrow{ZSTD_SUFFIX}", len(rows), write_compressed)
         return self._create(folder, label, ".arrow", len(rows), write)
 
     def write_bytes(self, folder: str, label: str, data: bytes, suffix: str = ".bin") -> Part:

@@ -16,6 +16,8 @@ from crawlrank.corpus.parsed import PARSED
 from crawlrank.corpus.stages import STAGES
 from crawlrank.errors import CrawlrankError
 
+ZSTD_SUFFIX = ".zst"
+
 _Rows = TypeVar("_Rows", pa.Table, pa.RecordBatch)
 _SCHEMAS = {table.name: table.schema for stage in STAGES.values() for table in stage.tables}
 _SCHEMAS[PARSED.name] = PARSED.schema
@@ -58,7 +60,10 @@ class Part:
                 yield self._with_later_columns(batch, columns)
 
     def map(self) -> pa.Buffer:
-        """Map the file into memory. The mapping outlives the file, should a later run replace it."""
+        """Map the file into memory. The mapping outlives the file, should a later run replace it.
+
+        A remote or compressed file is mapped from a copy in the temporary folder, which goes with the mapping.
+        """
         with self.mapped() as (buffer, _):
             return buffer
 
@@ -66,12 +71,13 @@ class Part:
     def mapped(self) -> Iterator[tuple[pa.Buffer, str]]:
         """Give what `map` does, and the path of the local file behind it, which holds within the block."""
         with self.open() as file:
-            if isinstance(file, pa.MemoryMappedFile):
+            is_compressed = self.name.endswith(ZSTD_SUFFIX)
+            if isinstance(file, pa.MemoryMappedFile) and not is_compressed:
                 paths = [home.path(self.folder, self.name) for home in self.homes]
                 yield file.read_buffer(), next(filter(os.path.exists, paths), paths[-1])
                 return
             with tempfile.NamedTemporaryFile(prefix="crawlrank-") as copy:
-                shutil.copyfileobj(file, copy, 1 << 23)
+                shutil.copyfileobj(pa.CompressedInputStream(file, "zstd") if is_compressed else file, copy, 1 << 23)
                 copy.flush()
                 yield pa.memory_map(copy.name).read_buffer(), copy.name
 

@@ -8,22 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawlrank.arrays import Bools, Ints, find, ranges
+from crawlrank.arrays import Bools, Ints, find, ranges, run_starts
 
 Direction = Literal["in", "out"]
 
 SAME_SITE = 1
 NAVIGATION = 2
-
-ADJACENCY = pa.schema(
-    [
-        ("page_id", pa.int64()),
-        ("in_ids", pa.large_list(pa.int64())),
-        ("in_flags", pa.large_list(pa.uint8())),
-        ("out_ids", pa.large_list(pa.int64())),
-        ("out_flags", pa.large_list(pa.uint8())),
-    ]
-)
 
 
 @dataclass(frozen=True)
@@ -40,13 +30,21 @@ class Neighbours:
 class _Lists:
     page_ids: Ints
     offsets: Ints
-    ids: Ints
+    others: Ints
+    """The other ends: rows of `keys`, or without those, as in a version 1 corpus, the ids themselves."""
     flags: Ints
+    keys: Ints | None
 
     @staticmethod
     def of(batch: pa.RecordBatch, direction: Direction) -> "_Lists":
-        ids, flags = batch[f"{direction}_ids"], batch[f"{direction}_flags"]
-        return _Lists(*(array.to_numpy() for array in (batch["page_id"], ids.offsets, ids.values, flags.values)))
+        lists, flags = batch[f"{direction}_ids"], batch[f"{direction}_flags"].values
+        others, keys = lists.values, None
+        if pa.types.is_dictionary(others.type):
+            others, keys = others.indices, others.dictionary.to_numpy()
+        return _Lists(batch["page_id"].to_numpy(), lists.offsets.to_numpy(), others.to_numpy(), flags.to_numpy(), keys)
+
+    def ids(self, links: Ints) -> Ints:
+        return self.others[links] if self.keys is None else self.keys[self.others[links]]
 
     def locate(self, page_ids: Ints) -> tuple[Ints, Ints, Ints]:
         """Give the rows of `page_ids` that are held here, and the start and length of their lists."""
@@ -78,7 +76,7 @@ class Adjacency:
         for lists in self._lists[direction]:
             rows, starts, lengths = lists.locate(page_ids)
             stored, given = ranges(starts, lengths), ranges(firsts[rows], lengths)
-            ids[given], flags[given] = lists.ids[stored], lists.flags[stored]
+            ids[given], flags[given] = lists.ids(stored), lists.flags[stored]
         owners = np.repeat(np.arange(len(page_ids)), degrees)
         return Neighbours(owners, ids, flags & SAME_SITE > 0, flags & NAVIGATION > 0)
 
@@ -86,7 +84,7 @@ class Adjacency:
 def adjacency_table(page_ids: Ints, incoming: pa.Table, outgoing: pa.Table) -> pa.Table:
     """Lay out the links of some pages, whose ids are sorted. Links have source, target, same_site and navigation."""
     columns = [*_listed(page_ids, incoming, "target", "source"), *_listed(page_ids, outgoing, "source", "target")]
-    return pa.table([page_ids, *columns], schema=ADJACENCY)
+    return pa.table([page_ids, *columns], names=["page_id", "in_ids", "in_flags", "out_ids", "out_flags"])
 
 
 def _listed(page_ids: Ints, links: pa.Table, own: str, other: str) -> list[pa.Array]:
@@ -94,8 +92,13 @@ def _listed(page_ids: Ints, links: pa.Table, own: str, other: str) -> list[pa.Ar
     rows = pc.index_in(links[own], pa.array(page_ids)).to_numpy().astype(np.min_scalar_type(len(page_ids)))
     others = links[other].to_numpy()
     order = np.argsort(others)
+    starts = run_starts(others[order])
+    codes = np.empty(len(others), np.min_scalar_type(len(starts)))
+    codes[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(others)))
+    keys = others[order[starts]]
     order = order[np.argsort(rows[order], kind="stable")]
     offsets = np.append(0, np.cumsum(np.bincount(rows, minlength=len(page_ids))))
     same_site, navigation = (links[flag].to_numpy().view(np.uint8) for flag in ("same_site", "navigation"))
     flags = same_site * SAME_SITE + navigation * NAVIGATION
-    return [pa.LargeListArray.from_arrays(offsets, values[order]) for values in (others, flags)]
+    ids = pa.DictionaryArray.from_arrays(codes[order], keys)
+    return [pa.LargeListArray.from_arrays(offsets, values) for values in (ids, flags[order])]

@@ -38,10 +38,11 @@ def build_shard(batches: Iterable[pa.RecordBatch], number: int, stemming: Stemmi
     pa.default_memory_pool().release_unused()
 
     vocabulary = build_vocabulary(dict(zip(stemmers, builder.words(), strict=True)), stemming)
-    arrays = builder.finish(vocabulary.term_rows) | {
+    # Pages of one site share much of their text, so they compress better side by side.
+    text_order = pc.sort_indices(pages["url"]).cast(pa.uint32())
+    arrays = builder.finish(vocabulary.terms, vocabulary.term_rows, text_order) | {
         "pages": pages.to_struct_array(),
-        "terms": vocabulary.terms,
-        "spellings": pack_spellings(vocabulary.spellings),
+        "spellings": pack_spellings(vocabulary.spellings, vocabulary.terms),
     }
     about = {"version": str(VERSION), "shard": str(number), "english": stemming.english, "russian": stemming.russian}
     return pack(arrays, about)

@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from crawlrank.arrays import Ints
 
-VERSION = 2
+VERSION = 3
 
 
 class Field(IntEnum):

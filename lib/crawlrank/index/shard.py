@@ -51,9 +51,6 @@ class Shard:
         self.page_ids: Ints = self.pages["page_id"].to_numpy()
         self.lengths: Ints = arrays["lengths"].to_numpy().reshape(len(Field), -1).T
         """Words by page and field."""
-        self.terms: pa.StringArray = arrays["terms"]
-        self.df: Ints = arrays["df"].to_numpy()
-        """By term, the pages that hold it. Whatever lists all postings has them in the order of the terms."""
 
         # Every search reads these for its hits, and Arrow's scalars take several times as long.
         self.url, self.title = _text_reader(self.pages["url"]), _text_reader(self.pages["title"])
@@ -74,7 +71,18 @@ class Shard:
     @property
     def spellings(self) -> pa.RecordBatch:
         """Each word with its `term_row` and `count`. They are decompressed each time that they are asked for."""
-        return unpack_spellings(self._spellings)
+        return unpack_spellings(self._spellings, self.reader.terms())
+
+    @cached_property
+    def terms(self) -> pa.StringArray:
+        """All of them, sorted. A search needs none but its own, which `reader` finds."""
+        return self.reader.terms()
+
+    @cached_property
+    def df(self) -> Ints:
+        """By term, the pages that hold it. Whatever lists all postings has them in the order of the terms."""
+        df: Ints = self.reader.all_df().to_numpy()
+        return df
 
     @cached_property
     def hashes(self) -> Ints:

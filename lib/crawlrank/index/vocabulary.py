@@ -52,16 +52,19 @@ def build_vocabulary(by_stemmer: Mapping[str, tuple[pa.StringArray, pa.UInt32Arr
     return Vocabulary(terms.dictionary, by_word, pa.table(spellings))
 
 
-def pack_spellings(spellings: pa.Table) -> pa.UInt8Array:
-    """Compress them, as the bytes of a Parquet file: no query with hits reads them."""
+def pack_spellings(spellings: pa.Table, terms: pa.StringArray) -> pa.UInt8Array:
+    """Compress them, as the bytes of a Parquet file: no query with hits reads them. A word that is its term is null."""
+    is_term = pc.equal(spellings["word"], terms.take(spellings["term_row"]))
+    spellings = spellings.set_column(0, "word", pc.if_else(is_term, None, spellings["word"]))
     file = pa.BufferOutputStream()
     encodings = {"word": "DELTA_BYTE_ARRAY", "term_row": "DELTA_BINARY_PACKED"}
     pq.write_table(spellings, file, compression="zstd", use_dictionary=["count"], column_encoding=encodings)
     return pa.array(np.frombuffer(file.getvalue(), np.uint8))
 
 
-def unpack_spellings(packed: pa.UInt8Array) -> pa.RecordBatch:
+def unpack_spellings(packed: pa.UInt8Array, terms: pa.StringArray) -> pa.RecordBatch:
     table = pq.ParquetFile(pa.BufferReader(pa.py_buffer(packed.to_numpy()))).read(use_threads=False)
+    table = table.set_column(0, "word", pc.coalesce(table["word"], terms.take(table["term_row"])))
     return pa.record_batch([column.combine_chunks() for column in table.columns], schema=table.schema)
 
 

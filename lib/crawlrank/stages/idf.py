@@ -83,14 +83,7 @@ def _write(output: Output, candidates: pa.Table, term_partitions: int, inbox: In
     shards = inbox[_SHARDS]
     merged = MergedSummaries(shards["summary"].to_pylist())
     if inbox.partition < term_partitions:
-        return [
-            output.write(
-                IDF,
-                _idf_rows(inbox[_SPELLINGS], merged),
-                inbox.partition,
-                use_dictionary=["df", "idf", "smoothed_df", "smoothed_idf"],
-            )
-        ]
+        return [output.write(IDF, _idf_rows(inbox[_SPELLINGS], merged), inbox.partition)]
     counts = {name: np.zeros(len(candidates), dtype=np.int64) for name in _PAIR_COUNTS.schema.names}
     for block in inbox.blocks(_PAIR_COUNTS.name):
         for name, total in counts.items():

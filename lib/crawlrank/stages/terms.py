@@ -112,10 +112,9 @@ def _write_postings(output: Output, shard: Shard, ordinals: Ints, tf: Ints) -> I
     term_rows = np.repeat(np.arange(len(shard.terms), dtype=np.int32), shard.df)
     for start in range(0, len(term_rows), POSTINGS_PER_FILE):
         rows = slice(start, start + POSTINGS_PER_FILE)
-        first, last = term_rows[rows][[0, -1]]
         postings = {
             "shard": np.full(len(term_rows[rows]), shard.number, dtype=np.int32),
-            "term": pa.DictionaryArray.from_arrays(term_rows[rows] - first, shard.terms[first : last + 1]),
+            "term": shard.terms.take(term_rows[rows]),
             "page_id": pa.DictionaryArray.from_arrays(ordinals[rows], shard.page_ids),
             "tf": tf[rows],
         }
@@ -131,4 +130,4 @@ def _write_terms(output: Output, shard: Shard, tf: Ints) -> Part:
         "df": shard.df,
         "cf": np.add.reduceat(tf, np.cumsum(shard.df, dtype=np.intp) - shard.df, dtype=np.int64),
     }
-    return output.write(SHARD_TERMS, terms, shard.number, use_dictionary=["shard", "df", "cf"])
+    return output.write(SHARD_TERMS, terms, shard.number)

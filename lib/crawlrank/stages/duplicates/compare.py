@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crawlrank._native import shingle_sets
-from crawlrank.arrays import Ints, find, places_in_runs, run_starts
+from crawlrank.arrays import Ints, find, mask, places_in_runs, run_starts
 from crawlrank.corpus.output import Output
 from crawlrank.corpus.part import Part
 from crawlrank.duplicates import candidates
@@ -141,8 +141,8 @@ class Comparison:
         page_ids, askers = asked["page_id"].to_numpy(), asked["partition"].to_numpy()
         for block in self._shingles(inbox.partition, np.union1d(own, page_ids)):
             yield from _OWN_SHINGLES.send(block.filter(find(block["page_id"].to_numpy(), own)[1]), inbox.partition)
-            rows, here = find(page_ids, block["page_id"].to_numpy())
-            yield from _send_once(_EARLIER_SHINGLES, block, rows[here], askers[here])
+            rows = pc.index_in(asked["page_id"], block["page_id"].combine_chunks())
+            yield from _send_once(_EARLIER_SHINGLES, block, rows.drop_null().to_numpy(), askers[mask(rows.is_valid())])
 
     def _verify(self, inbox: Inbox) -> Compared:
         pairs, asked = inbox[_PAIRS], inbox[_ASKED]
@@ -159,7 +159,7 @@ class Comparison:
         return self.pages[partition].batches(["page_id", "text"], _BATCH_PAGES)
 
     def _shingles(self, partition: int, page_ids: Ints) -> Iterator[pa.Table]:
-        """Give the shingles of some pages, in ascending order of their ids and a few megabytes at a time."""
+        """Give the shingles of some pages, whose ids are sorted, a few megabytes at a time."""
         blocks: list[pa.Table] = []
         for batch in self._texts(partition) if len(page_ids) else ():
             batch = batch.filter(find(batch["page_id"].to_numpy(), page_ids)[1])
@@ -173,7 +173,7 @@ class Comparison:
     def _ranked(self, partition: int, page_ids: Ints) -> pa.Table:
         """Give what decides the turns of some of a partition's pages."""
         pages = self.pages[partition].read(["page_id", "url", "captured_at"])
-        pages = pages.take(np.searchsorted(pages["page_id"].to_numpy(), page_ids))
+        pages = pages.take(rows_of(pa.chunked_array([page_ids], pa.int64()), pages))
         in_links = np.zeros(len(page_ids), np.int64)
         for links in self.links[partition].batches(["target_id", "nofollow"], 1 << 18):
             targets = links.filter(pc.invert(links["nofollow"]))["target_id"].to_numpy()

@@ -83,7 +83,8 @@ def _write(output: Output, choice: Choice, inbox: Inbox) -> Written:
     parts = [
         captures,
         output.write(PROBLEMS, problems, inbox.partition),
-        output.write(PAGES, pages, inbox.partition),
+        # Pages of one site share much of their text, so they compress better side by side.
+        output.write(PAGES, pages.sort_by("url"), inbox.partition),
         links,
         *write_link_index(output, links),
     ]

@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, UInt8Array, UInt32Array, UInt64Array};
+use arrow_array::{ArrayRef, StringArray, UInt8Array, UInt32Array, UInt64Array};
 
 use super::bits::PADDING;
 use super::encode::Encoder;
 use super::layout::{FIELDS, GAP, KIND_BITS, KIND_MASK, Position, field_of, kind};
+use super::shard::stretch;
+use super::terms::TermWriter;
 use super::{Arrays, Error, Result, texts};
 use crate::text::{TokenKind, Vocabulary, for_each_token};
 
@@ -130,17 +132,26 @@ impl Builder {
         words
     }
 
-    /// Give the shard's arrays, but for its terms. `term_rows` has the row among those for each of `words`.
-    pub fn finish(mut self, term_rows: &[&[u32]]) -> Result<Arrays> {
-        let (frames, frame_starts) = texts::compress(&std::mem::take(&mut self.text));
+    /// Give the shard's arrays. `terms` are sorted, and `term_rows` has the row among those for each of `words`.
+    ///
+    /// `text_order` lists all pages, in the order in which their texts are stored.
+    pub fn finish(mut self, terms: &StringArray, term_rows: &[&[u32]], text_order: &[u32]) -> Result<Arrays> {
+        let (mut text_starts, mut next) = (vec![0; self.text_ends.len()], 0);
+        let (frames, frame_starts) = texts::compress(text_order.iter().map(|&page| {
+            let text = &self.text[stretch(&self.text_ends, page)];
+            text_starts[page as usize] = next;
+            next += text.len() as u64;
+            text
+        }));
+        self.text = Vec::new();
         let lengths: Vec<u32> =
             (0..FIELDS).flat_map(|field| self.lengths.iter().map(move |page| page[field])).collect();
         let (occurrences, term_ends) = self.by_term(term_rows);
 
         let mut encoder = Encoder::new(&lengths, &self.limits);
-        let (mut df, mut term_starts, mut positions, mut start) = (Vec::new(), Vec::new(), Vec::new(), 0);
-        for end in term_ends {
-            term_starts.push(u32::try_from(encoder.bytes.len()).map_err(|_| Error::TooLarge)?);
+        let (mut writer, mut positions, mut start) = (TermWriter::default(), Vec::new(), 0);
+        for (row, end) in term_ends.into_iter().enumerate() {
+            let first_byte = encoder.bytes.len();
             let mut pages = 0;
             for in_page in occurrences[start..end as usize].chunk_by(|one, other| one.0 == other.0) {
                 let counts = gather(in_page, &mut positions);
@@ -148,7 +159,7 @@ impl Builder {
                 pages += 1;
             }
             encoder.end_term();
-            df.push(pages);
+            writer.add(terms.value(row), pages, first_byte..encoder.bytes.len())?;
             start = end as usize;
         }
         let mut postings = encoder.bytes;
@@ -158,8 +169,9 @@ impl Builder {
         let numbers = |values: Vec<u32>| Arc::new(UInt32Array::from(values)) as ArrayRef;
         let offsets = |values: Vec<u64>| Arc::new(UInt64Array::from(values)) as ArrayRef;
         let arrays = [
-            ("df", numbers(df)),
-            ("term_starts", numbers(term_starts)),
+            ("term_letters", bytes(writer.letters)),
+            ("term_sizes", bytes(writer.sizes)),
+            ("term_groups", numbers(writer.groups)),
             ("postings", bytes(postings)),
             ("lengths", numbers(lengths)),
             ("position_limits", numbers(self.limits)),
@@ -168,6 +180,7 @@ impl Builder {
             ("marks", numbers(self.marks)),
             ("mark_ends", numbers(self.mark_ends)),
             ("text_ends", offsets(self.text_ends)),
+            ("text_starts", offsets(text_starts)),
             ("frames", bytes(frames)),
             ("frame_starts", offsets(frame_starts)),
         ];

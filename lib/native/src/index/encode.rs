@@ -1,7 +1,7 @@
 //! Writing one term's postings: its blocks, and after them its positions.
 //!
 //! A block has, in this order:
-//! - the bit widths of its gaps between pages and of its counts in the body, a byte each;
+//! - the bit widths of its gaps between pages and of its counts in the body, a byte each, the first with `ONLY_WORDS`;
 //! - the bytes that its counts in other fields take;
 //! - if it is full, the bits that its positions take, and its maximum;
 //! - the gaps, then the counts in the body, bit-packed;
@@ -13,6 +13,9 @@ use super::layout::{BLOCK, FIELDS, FieldWeights, Position, field};
 
 pub const FIELD_BITS: u32 = 3;
 
+/// Marks a block that holds no further forms, as most do. It stores bare places, a bit shorter each than positions.
+pub const ONLY_WORDS: u8 = 0x80;
+
 /// A block's maximum is stored as the upper half of an `f32`, rounded up.
 pub const MAXIMUM_SHIFT: u32 = 16;
 
@@ -23,6 +26,7 @@ pub struct Encoder<'a> {
     limits: &'a [u32],
     weights: FieldWeights,
     block: Vec<(u32, [u32; FIELDS])>,
+    block_positions: Vec<Position>,
     next_page: u32,
     positions: BitWriter,
     block_start: usize,
@@ -39,6 +43,7 @@ impl<'a> Encoder<'a> {
             limits,
             weights: FieldWeights::of_block_maxima(lengths),
             block: Vec::new(),
+            block_positions: Vec::new(),
             next_page: 0,
             positions: BitWriter::default(),
             block_start: 0,
@@ -48,7 +53,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn add(&mut self, page: u32, counts: [u32; FIELDS], positions: &[Position]) {
-        elias_fano::write(&mut self.positions, positions, self.limits[page as usize]);
+        self.block_positions.extend_from_slice(positions);
         self.block.push((page, counts));
         if self.block.len() == BLOCK {
             self.end_block();
@@ -65,6 +70,7 @@ impl<'a> Encoder<'a> {
 
     fn end_block(&mut self) {
         let maximum = if self.block.len() == BLOCK { Some(self.maximum()) } else { None };
+        let only_words = self.write_positions();
         let mut gaps = [0; BLOCK];
         let mut last_row = 0;
         for (row, (page, counts)) in self.block.iter().enumerate() {
@@ -79,7 +85,7 @@ impl<'a> Encoder<'a> {
         let gaps = gaps[..self.block.len()].iter().copied();
         let in_body = self.block.iter().map(|(_, counts)| counts[field::BODY]);
         let (gap_width, body_width) = (width_of(gaps.clone()), width_of(in_body.clone()));
-        self.bytes.extend([gap_width as u8, body_width as u8]);
+        self.bytes.extend([gap_width as u8 | if only_words { ONLY_WORDS } else { 0 }, body_width as u8]);
         write_varint(&mut self.bytes, self.others.len());
         if let Some(maximum) = maximum {
             write_varint(&mut self.bytes, self.positions.bits() - self.block_start);
@@ -91,6 +97,19 @@ impl<'a> Encoder<'a> {
         self.bytes.append(&mut self.others);
         self.block_start = self.positions.bits();
         self.block.clear();
+    }
+
+    /// Write the block's positions, and tell whether they are all words.
+    fn write_positions(&mut self) -> bool {
+        let only_words = self.block_positions.iter().all(|position| position.is_word());
+        let mut rest = &self.block_positions[..];
+        for (page, counts) in &self.block {
+            let (own, later) = rest.split_at(counts.iter().sum::<u32>() as usize);
+            elias_fano::write(&mut self.positions, own, self.limits[*page as usize], only_words.into());
+            rest = later;
+        }
+        self.block_positions.clear();
+        only_words
     }
 
     /// The highest weighted term frequency of the block's pages.

@@ -12,6 +12,7 @@ pub mod scans;
 pub mod search;
 mod shard;
 mod stored;
+mod terms;
 mod texts;
 pub mod vectors;
 

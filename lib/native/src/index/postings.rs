@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use arrow_buffer::ScalarBuffer;
 
 use super::bits::{self, read_varint};
-use super::encode::{FIELD_BITS, MAXIMUM_SHIFT};
+use super::encode::{FIELD_BITS, MAXIMUM_SHIFT, ONLY_WORDS};
 use super::layout::{BLOCK, Position, field};
 use super::{Shard, elias_fano};
 
@@ -16,6 +16,7 @@ struct Block {
     others: Range<usize>,
     /// Counted from the term's first position.
     position_bit: usize,
+    only_words: bool,
     maximum: f32,
     /// Each row's count and the first bit of its positions, once one of them has been asked for.
     rows: OnceLock<Box<[(u32, usize)]>>,
@@ -35,7 +36,8 @@ impl Postings {
         let (mut pages, mut blocks) = (vec![0; df], Vec::with_capacity(df.div_ceil(BLOCK)));
         let (mut next_page, mut position_bit) = (0, 0);
         for rows in pages.chunks_mut(BLOCK) {
-            let (gap_width, body_width) = (u32::from(bytes[at]), u32::from(bytes[at + 1]));
+            let (gap_width, body_width) = (u32::from(bytes[at] & !ONLY_WORDS), u32::from(bytes[at + 1]));
+            let only_words = bytes[at] & ONLY_WORDS != 0;
             at += 2;
             let other_bytes = read_varint(bytes, &mut at);
             let (mut position_bits, mut maximum) = (0, f32::INFINITY);
@@ -56,6 +58,7 @@ impl Postings {
                 body_width,
                 others: others..at,
                 position_bit,
+                only_words,
                 maximum,
                 rows: OnceLock::new(),
             });
@@ -108,16 +111,17 @@ impl Postings {
     /// Append the positions in the page `pages[row]`, ascending.
     pub fn positions(&self, shard: &Shard, row: usize, out: &mut Vec<Position>) {
         let block = row / BLOCK;
+        let zeros = u32::from(self.blocks[block].only_words);
         let rows = self.blocks[block].rows.get_or_init(|| {
             let mut bit = self.first_position_bit + self.blocks[block].position_bit;
             let located = |(&page, count)| {
                 let first_bit = bit;
-                bit += elias_fano::size(count, shard.position_limit(page));
+                bit += elias_fano::size(count, shard.position_limit(page), zeros);
                 (count, first_bit)
             };
             self.block_pages(block).iter().zip(self.block_counts(block)).map(located).collect()
         });
         let (count, first_bit) = rows[row % BLOCK];
-        elias_fano::read(&self.coded, first_bit, count, shard.position_limit(self.pages[row]), out);
+        elias_fano::read(&self.coded, first_bit, count, shard.position_limit(self.pages[row]), zeros, out);
     }
 }

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, StringArray, types};
+use arrow_array::{ArrayRef, ArrowPrimitiveType, StringArray, types};
 use arrow_buffer::ScalarBuffer;
 
 use super::bits::PADDING;
 use super::layout::{FIELDS, FieldWeights, KIND_BITS, KIND_MASK, field, kind};
 use super::postings::Postings;
 use super::stored::{Mapping, Stored};
+use super::terms::Terms;
 use super::texts::Texts;
 use super::{Error, Result};
 
@@ -25,9 +26,7 @@ pub struct Shard {
     pub block_weights: FieldWeights,
     /// The greatest length of each field.
     pub longest: [u32; FIELDS],
-    terms: StringArray,
-    df: ScalarBuffer<u32>,
-    term_starts: ScalarBuffer<u32>,
+    terms: Terms,
     postings: Stored,
     lengths: ScalarBuffer<u32>,
     position_limits: ScalarBuffer<u32>,
@@ -37,12 +36,14 @@ pub struct Shard {
     /// For each page, pairs of a place and a byte of its text: that word is the first from that byte on.
     marks: ScalarBuffer<u32>,
     mark_ends: ScalarBuffer<u32>,
+    /// The running sum of the texts' lengths, and where each text is in `texts`.
     text_ends: ScalarBuffer<u64>,
+    text_starts: ScalarBuffer<u64>,
     texts: Texts,
 }
 
 impl Shard {
-    /// Take what `Builder::finish` gave, with `terms`, `page_id`, `url` and `description`.
+    /// Take what `Builder::finish` gave, with `page_id`, `url` and `description`.
     pub fn new(arrays: &Arrays, mapping: Option<Mapping>) -> Result<Self> {
         let strings = |name| arrays.get(name).and_then(|array| array.as_string_opt()).cloned().ok_or(Error::Damaged);
         let bytes = |name| Ok(Stored { bytes: values::<types::UInt8Type>(arrays, name)?, mapping: mapping.clone() });
@@ -56,9 +57,7 @@ impl Shard {
             descriptions: strings("description")?,
             block_weights: FieldWeights::of_block_maxima(&lengths),
             longest: std::array::from_fn(|field| lengths[field * pages..][..pages].iter().copied().max().unwrap_or(0)),
-            terms: strings("terms")?,
-            df: numbers("df")?,
-            term_starts: numbers("term_starts")?,
+            terms: Terms::new(bytes("term_letters")?.bytes, bytes("term_sizes")?.bytes, numbers("term_groups")?),
             postings: bytes("postings")?,
             lengths,
             position_limits: numbers("position_limits")?,
@@ -67,6 +66,7 @@ impl Shard {
             marks: numbers("marks")?,
             mark_ends: numbers("mark_ends")?,
             text_ends: offsets("text_ends")?,
+            text_starts: offsets("text_starts")?,
             texts: Texts { frames: bytes("frames")?, frame_starts: offsets("frame_starts")? },
         })
     }
@@ -76,36 +76,37 @@ impl Shard {
     }
 
     pub fn term_count(&self) -> usize {
-        self.terms.len()
+        self.terms.count
     }
 
     pub fn term_row(&self, term: &str) -> Option<usize> {
-        let (offsets, bytes) = (self.terms.value_offsets(), self.terms.value_data());
-        let at = |row: usize| &bytes[offsets[row] as usize..offsets[row + 1] as usize];
-        let (mut low, mut high) = (0, self.terms.len());
-        while low < high {
-            let middle = low.midpoint(high);
-            if at(middle) < term.as_bytes() { low = middle + 1 } else { high = middle }
-        }
-        (low < self.terms.len() && at(low) == term.as_bytes()).then_some(low)
+        self.terms.row(term)
+    }
+
+    /// Call `take` with each term in turn.
+    pub fn for_each_term(&self, take: impl FnMut(&str)) -> Result<()> {
+        self.terms.for_each(take)
     }
 
     pub fn df(&self, term_row: usize) -> usize {
-        self.pages().min(self.df[term_row] as usize)
+        self.entry(term_row).0
     }
 
     pub fn postings(&self, term_row: usize) -> Postings {
-        Postings::new(self.postings.read(self.coded_bytes(term_row)), self.df(term_row))
+        let (df, coded) = self.entry(term_row);
+        Postings::new(self.postings.read(coded), df)
     }
 
     /// The most memory that a term's postings take.
     pub fn postings_bytes(&self, term_row: usize) -> usize {
-        self.coded_bytes(term_row).len() + Postings::most_decoded_bytes(self.df(term_row))
+        let (df, coded) = self.entry(term_row);
+        coded.len() + Postings::most_decoded_bytes(df)
     }
 
-    fn coded_bytes(&self, term_row: usize) -> Range<usize> {
-        let next = self.term_starts.get(term_row + 1);
-        self.term_starts[term_row] as usize..next.map_or(self.postings.bytes.len(), |&next| next as usize + PADDING)
+    /// A term's `df`, and the bytes that reading its postings needs.
+    fn entry(&self, term_row: usize) -> (usize, Range<usize>) {
+        let (df, coded) = self.terms.entry(term_row);
+        (df.min(self.pages()), coded.start..coded.end + PADDING)
     }
 
     /// The words of one field of a page.
@@ -144,8 +145,8 @@ impl Shard {
 
     /// Give these bytes of a page's text, as far as it has them.
     pub fn text(&self, page: u32, bytes: Range<usize>) -> Result<String> {
-        let whole = stretch(&self.text_ends, page);
-        self.texts.read(whole.start + bytes.start.min(whole.len())..whole.start + bytes.end.min(whole.len()))
+        let (start, length) = (self.text_starts[page as usize] as usize, stretch(&self.text_ends, page).len());
+        self.texts.read(start + bytes.start.min(length)..start + bytes.end.min(length))
     }
 }
 
@@ -173,7 +174,7 @@ fn values<T: ArrowPrimitiveType>(arrays: &Arrays, name: &str) -> Result<ScalarBu
 }
 
 /// One page's rows, in an array that has those of all pages in turn.
-fn stretch<T: Copy + Into<u64>>(ends: &[T], page: u32) -> Range<usize> {
+pub(super) fn stretch<T: Copy + Into<u64>>(ends: &[T], page: u32) -> Range<usize> {
     let end = |page: u32| ends[page as usize].into() as usize;
     page.checked_sub(1).map_or(0, end)..end(page)
 }

@@ -19,13 +19,23 @@ thread_local! {
 }
 
 /// Give the frames end to end, and where each starts and the last ends.
-pub fn compress(text: &[u8]) -> (Vec<u8>, Vec<u64>) {
+pub fn compress<'a>(texts: impl Iterator<Item = &'a [u8]>) -> (Vec<u8>, Vec<u64>) {
     let (mut frames, mut frame_starts) = (Vec::new(), vec![0]);
     let mut compressor = Compressor::new(LEVEL).expect("zstd has this level");
-    for frame in text.chunks(FRAME_BYTES) {
-        frames.extend(compressor.compress(frame).expect("zstd compresses any bytes"));
-        frame_starts.push(frames.len() as u64);
+    let mut add = |text: &[u8]| {
+        for frame in text.chunks(FRAME_BYTES) {
+            frames.extend(compressor.compress(frame).expect("zstd compresses any bytes"));
+            frame_starts.push(frames.len() as u64);
+        }
+    };
+    let mut waiting = Vec::new();
+    for text in texts {
+        waiting.extend_from_slice(text);
+        let whole_frames = waiting.len() - waiting.len() % FRAME_BYTES;
+        add(&waiting[..whole_frames]);
+        waiting.drain(..whole_frames);
     }
+    add(&waiting);
     (frames, frame_starts)
 }
 

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use arrow_array::builder::StringBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int8Type, Int32Type, UInt8Type, UInt32Type};
 use arrow_array::{Array, ArrowPrimitiveType, Int64Array, RecordBatch, StringArray, UInt32Array, make_array};
@@ -94,10 +95,18 @@ impl ShardBuilder {
         })
     }
 
-    fn finish(&mut self, py: Python<'_>, term_rows: Vec<Column>) -> PyResult<HashMap<String, Column>> {
+    fn finish(
+        &mut self,
+        py: Python<'_>,
+        terms: Column,
+        term_rows: Vec<Column>,
+        text_order: Column,
+    ) -> PyResult<HashMap<String, Column>> {
+        let (terms, text_order) = (strings(terms)?, numbers::<UInt32Type>(text_order)?);
         let term_rows = term_rows.into_iter().map(numbers::<UInt32Type>).collect::<PyResult<Vec<_>>>()?;
+        let term_rows: Vec<_> = term_rows.iter().map(|rows| &rows[..]).collect();
         let builder = std::mem::take(&mut self.0);
-        let arrays = py.detach(|| builder.finish(&term_rows.iter().map(|rows| &rows[..]).collect::<Vec<_>>()))?;
+        let arrays = py.detach(|| builder.finish(&terms, &term_rows, &text_order))?;
         Ok(arrays.into_iter().map(|(name, array)| (name, column(array))).collect())
     }
 }
@@ -126,6 +135,18 @@ impl ShardReader {
     /// A look-up takes less time than handing the GIL over.
     fn df(&self, terms: Vec<String>) -> Vec<usize> {
         terms.iter().map(|term| self.0.term_row(term).map_or(0, |row| self.0.df(row))).collect()
+    }
+
+    fn terms(&self, py: Python<'_>) -> PyResult<Column> {
+        reading(py, || {
+            let mut terms = StringBuilder::new();
+            self.0.for_each_term(|term| terms.append_value(term))?;
+            Ok(column(terms.finish()))
+        })
+    }
+
+    fn all_df(&self, py: Python<'_>) -> PyResult<Column> {
+        reading(py, || Ok(counted((0..self.0.term_count()).map(|row| self.0.df(row) as u32).collect())))
     }
 
     fn text(&self, py: Python<'_>, ordinal: u32, max_bytes: usize) -> PyResult<String> {
