@@ -80,8 +80,8 @@ def test_each_stage_runs_alone_on_a_stored_corpus(stored, build_corpus):
 
 
 def test_stored_corpus_grows_without_its_archives(stored, build_corpus, tmp_path):
-    before = crawlrank.open_corpus(stored).table("pages", ["url", "text"]).to_pylist()
+    before = crawlrank.open_corpus(stored).table("pages", ["url", "text"]).sort_by("url").to_pylist()
     new = write_warc(tmp_path / "new.warc", {"https://new.example/": "Quinces"})
-    after = build_corpus(new, at=stored, add=True).read(PAGES, ["url", "text"]).to_pylist()
+    after = build_corpus(new, at=stored, add=True).read(PAGES, ["url", "text"]).sort_by("url").to_pylist()
     assert [page for page in after if page["url"] != "https://new.example/"] == before
     assert crawlrank.open_corpus(stored).search("quince").total == 1
