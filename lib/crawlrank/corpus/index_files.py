@@ -48,7 +48,7 @@ def index_parts(corpus: Corpus, numbers: Sequence[int] | None = None) -> list[Pa
     homes = (corpus.root, cache) if corpus.root.is_local else (cache,)
     if missing := [part for part in parts if not _rebuilt(part, homes)]:
         if not corpus.has("terms"):
-            raise CrawlrankError(f"{corpus.root} has pages that are newer than its index: run `crawlrank terms` on it.")
+            _log.warning("%s has newer pages, and search may miss some until you run `crawlrank terms`.", corpus.root)
         _log.warning("%s has an index of an earlier release. Building it again, which is needed once.", corpus.root)
         for done, (part, shard) in enumerate(zip(missing, _build_again(corpus, missing), strict=True), 1):
             _log.warning("Built %d of %d shards, in %s.", done, len(missing), _store(shard, part, homes) / INDEX)
