@@ -77,7 +77,9 @@ def _has_same_links(body: Body) -> bool:
     tree, own = LexborHTMLParser(body.data), address(body.url)
     named = tree.css_first("base[href]")
     base = (named and resolve(body.url, named.attrs["href"] or "")) or own
-    written = (node.attrs.get("href") or node.attrs.get("src") for node in tree.css("a, area, frame, iframe"))
+    written = [node.attrs.get("href") or node.attrs.get("src") for node in tree.css("a, area, frame, iframe")]
+    if refresh := tree.css_first("meta[http-equiv=refresh i]"):
+        written.append((refresh.attrs.get("content") or "").partition("=")[2].strip("'\" "))
     targets = {resolve(base and base.url, href) for href in written if href and not _is_section(href)}
     return _ids(list(filter(None, targets)), own) == _ids(read_page(body).links.targets, own)
 
