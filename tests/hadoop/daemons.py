@@ -37,6 +37,8 @@ _DAEMONS = [
     "yarn.server.resourcemanager.ResourceManager",
     "yarn.server.nodemanager.NodeManager",
 ]
+_BLAS = {name: value for name, value in os.environ.items() if name.startswith("OPENBLAS_")}
+"""These choose BLAS's kernel, which decides the last digits of scores. Containers get them as a local run does."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def running_hadoop(folder, classpath):
         "CLASSPATH": f"{hadoop.configuration}{os.pathsep}{classpath}",
         "JAVA_TOOL_OPTIONS": QUICK_JVM,
         "SPARK_LOCAL_IP": "127.0.0.1",
+        **_BLAS,
     }
     command = [java, "-Xmx512m", "--add-opens=java.base/java.lang=ALL-UNNAMED"]
     with contextlib.ExitStack() as stack:
@@ -103,7 +106,7 @@ def _settings(folder, name_node):
         "yarn.resourcemanager.connect.retry-interval.ms": 1000,
         "yarn.nodemanager.hostname": "127.0.0.1",
         "yarn.nodemanager.log-dirs": folder / "containers",
-        "yarn.nodemanager.env-whitelist": "JAVA_HOME,PATH,JAVA_TOOL_OPTIONS,SPARK_LOCAL_IP",
+        "yarn.nodemanager.env-whitelist": ",".join(["JAVA_HOME,PATH,JAVA_TOOL_OPTIONS,SPARK_LOCAL_IP", *_BLAS]),
         "yarn.nodemanager.resource.memory-mb": 8192,
         "yarn.nodemanager.vmem-check-enabled": "false",
         "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
