@@ -11,7 +11,7 @@ use super::layout::{FIELDS, GAP, KIND_BITS, KIND_MASK, Position, field_of, kind}
 use super::shard::page_range;
 use super::terms::TermWriter;
 use super::{Arrays, Error, Result, texts};
-use crate::text::{ShortWords, Token, TokenKind, Vocabulary, for_each_token};
+use crate::text::{ShortWords, Token, TokenBatch, TokenKind, Vocabulary, for_each_token};
 
 /// A mark stores a word's byte offset about once in this many bytes, so that a snippet need not read the whole page.
 const MARK_BYTES: usize = 512;
@@ -40,6 +40,8 @@ pub struct Builder {
     stemmers: Vec<u8>,
     /// A word's number in its page's vocabulary, and `position << KIND_BITS | kind`.
     tokens: Vec<(u32, u32)>,
+    /// The current page's tokens, which have no numbers yet.
+    batch: TokenBatch,
     token_ends: Vec<usize>,
     lengths: Vec<[u32; FIELDS]>,
     limits: Vec<u32>,
@@ -54,7 +56,6 @@ pub struct Builder {
 /// The state of the page that is being tokenised.
 #[derive(Default)]
 struct PageState {
-    stemmer: u8,
     place: u32,
     kind: u8,
     lengths: [u32; FIELDS],
@@ -64,7 +65,7 @@ impl Builder {
     pub fn add(&mut self, page: &Page) -> Result<()> {
         self.vocabularies.resize_with(self.vocabularies.len().max(usize::from(page.stemmer) + 1), Vocabulary::default);
         self.stemmers.push(page.stemmer);
-        let mut state = PageState { stemmer: page.stemmer, ..Default::default() };
+        let (mut state, first) = (PageState::default(), self.tokens.len());
         self.add_text(page, &mut state);
         let named = [(page.title, kind::TITLE), (page.keywords, kind::KEYWORDS), (page.description, kind::DESCRIPTION)];
         let anchors = page.anchors.iter().map(|&anchor| (anchor, kind::ANCHOR));
@@ -72,6 +73,8 @@ impl Builder {
         for (text, kind) in named.into_iter().chain(anchors).chain(side_blocks) {
             self.add_piece(text, kind, GAP, &mut state);
         }
+        let numbers = self.tokens[first..].iter_mut().map(|(number, _)| number);
+        self.vocabularies[usize::from(page.stemmer)].number(&mut self.batch, numbers);
         if state.place >= MAX_PLACE || self.tokens.len() > i32::MAX as usize {
             return Err(Error::TooLarge);
         }
@@ -106,11 +109,10 @@ impl Builder {
 
     fn add_piece(&mut self, text: &str, kind: u8, gap: u32, state: &mut PageState) {
         let first_place = state.place + gap;
-        let vocabulary = &mut self.vocabularies[usize::from(state.stemmer)];
         let mut add = |token: Token<'_>| {
-            let number = vocabulary.id_of(&token);
+            self.batch.push(&token);
             let position = Position::new(first_place + token.position, token.kind == TokenKind::Word);
-            self.tokens.push((number, position.0 << KIND_BITS | u32::from(kind)));
+            self.tokens.push((0, position.0 << KIND_BITS | u32::from(kind)));
         };
         let mut short_words = ShortWords::default();
         let read = for_each_token(text, |token| {

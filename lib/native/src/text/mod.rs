@@ -22,7 +22,7 @@ pub use dictionary::dictionary_words;
 pub use forms::for_each_token;
 pub use short_words::{ShortWords, whole_word};
 pub use term_counter::{TermCounter, TermCounts};
-pub use vocabulary::Vocabulary;
+pub use vocabulary::{TokenBatch, Vocabulary};
 pub use words::{count_words, for_each_word};
 
 /// A longer word is cut to this length, in pages and queries alike, so it is still found.
