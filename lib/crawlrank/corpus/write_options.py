@@ -5,8 +5,7 @@ from typing import Any
 _DEFAULTS: dict[str, Any] = {"compression": "zstd", "store_schema": False, "row_group_size": 1 << 17}
 
 # Level 3 makes text a sixth smaller than level 1 does, in twice the time. Level 5 gains 6% more, in twice again.
-# Other columns gain too little, and stay at level 1.
-_TEXT: dict[str, Any] = {"compression_level": {"text": 5}, "data_page_size": 8 << 20}
+_TEXT: dict[str, Any] = {"compression_level": 3, "data_page_size": 8 << 20}
 
 
 def _front_coded(*names: str, dictionary: list[str]) -> dict[str, Any]:
@@ -31,8 +30,8 @@ _BY_TABLE: dict[str, dict[str, Any]] = {
     "idf": _front_coded("term", "word", dictionary=["df", "idf", "smoothed_df", "smoothed_idf"]),
 }
 
-COMPRESSED = ("_link_index", "_topics")
-"""Folders of mapped files that no search reads. They are stored in half the room, and unpacked when they are opened."""
+COMPRESSED = ("_graph", "_link_index", "_topics")
+"""Folders of mapped files that a plain search does not read. They take half the room, and are unpacked when opened."""
 
 
 def options_of(table: str) -> dict[str, Any]:
