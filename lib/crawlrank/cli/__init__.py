@@ -46,6 +46,8 @@ def _start_spark_early(words: Sequence[str]) -> None:
     command = words[0] if words else None
     modules = [module for stage, module in _STAGE_MODULES.items() if command in ("run", "demo", stage)]
     if modules and not any(word.startswith(("--master", "--help")) for word in words):
+        from crawlrank.spark.memory import collect_garbage_rarely
         from crawlrank.spark.startup.session import start_early
 
+        collect_garbage_rarely()
         start_early([f"crawlrank.stages.{module}" for module in modules])

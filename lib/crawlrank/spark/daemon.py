@@ -16,6 +16,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from crawlrank.spark.internals import load_daemon
+from crawlrank.spark.memory import collect_garbage_rarely
 from crawlrank.spark.startup.versions import pyspark_on
 
 STANDBY_VARIABLE = "CRAWLRANK_STANDBY_SOCKET"
@@ -77,6 +78,7 @@ def _load() -> Callable[[], None]:
     Spark puts its zip files and a jar on the path, and Python reads their directories again before every task, which
     takes longer than a small task itself. So if the installed pyspark is the same version, they are taken off the path.
     """
+    collect_garbage_rarely()
     archives = (".zip", ".jar")
     installed = [entry for entry in sys.path if not entry.endswith(archives)]
     if pyspark_on(installed) == pyspark_on(sys.path):

@@ -2,12 +2,15 @@
 
 import gc
 import os
+import socket
 import struct
 import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from crawlrank.spark.memory import release_if_idle
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
@@ -65,8 +68,9 @@ def load_daemon() -> Callable[[], None]:
 
     serve_task = daemon.worker
 
-    def serve_and_freeze(*arguments: Any) -> Any:
-        code = serve_task(*arguments)  # type: ignore[no-untyped-call]
+    def serve_and_freeze(tasks: socket.socket, *arguments: Any) -> Any:
+        release_if_idle(tasks)
+        code = serve_task(tasks, *arguments)  # type: ignore[no-untyped-call]
         gc.collect()
         gc.freeze()
         return code

@@ -19,6 +19,7 @@ from typing import IO, TYPE_CHECKING
 
 from crawlrank.spark import internals
 from crawlrank.spark.daemon import STANDBY_VARIABLE
+from crawlrank.spark.memory import ALLOCATOR_VARIABLES
 from crawlrank.spark.startup.class_archive import ClassArchive
 
 if TYPE_CHECKING:
@@ -48,14 +49,6 @@ _MAX_SOCKET_FOLDER = 60
 """The longest path under which Spark can make Unix sockets."""
 # As Spark sets them for its workers. Both are read before a standby could be told.
 _WORKER_VARIABLES = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
-# A worker frees large buffers and soon needs as much again. By default both allocators, Arrow's and glibc's, hand that
-# memory back to the system, which clears it again before its next use. That took about 7% of a run's processor time.
-_ALLOCATOR_VARIABLES = {
-    "MIMALLOC_PURGE_DELAY": "30000",
-    "MIMALLOC_ALLOW_THP": "0",
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
-}
 _STAND_BY = "import sys; from crawlrank.spark.daemon import stand_by; stand_by(sys.argv[1:])"
 
 
@@ -101,7 +94,7 @@ class Jvm:
         self._process = _spawn(command, environment, subprocess.PIPE)
         if STANDBY_VARIABLE in environment:
             standby = [sys.executable, "-c", _STAND_BY, *modules]
-            self._standby = _spawn(standby, _WORKER_VARIABLES | _ALLOCATOR_VARIABLES | environment, subprocess.DEVNULL)
+            self._standby = _spawn(standby, _WORKER_VARIABLES | ALLOCATOR_VARIABLES | environment, subprocess.DEVNULL)
         atexit.register(self._end)
 
     def connect(self, log: Path) -> None:

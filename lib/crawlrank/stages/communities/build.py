@@ -20,6 +20,7 @@ from crawlrank.corpus.tables.communities import (
 )
 from crawlrank.corpus.tables.idf import IDF
 from crawlrank.plurals import counted
+from crawlrank.spark.memory import release_freed_memory
 from crawlrank.spark.shuffle.messages import Inbox
 from crawlrank.spark.stage import Context, StageResult
 from crawlrank.stages.communities import coarse
@@ -68,8 +69,7 @@ def build(context: Context) -> StageResult:
 
     on_driver = vectors if fits else coarse.sample(context.cluster, context.output, vectors, max_nodes)
     nodes = unpack_in_order([part.map_table() for part in on_driver], max_nodes)
-    # NumPy cannot reuse the memory that Arrow has freed and keeps.
-    pa.default_memory_pool().release_unused()
+    release_freed_memory()
     lexicon = Lexicon.of(nodes, _spellings(context.corpus.parts(IDF)))
     group = _group_in_memory if fits else _group_on_cluster
     # BLAS rounds differently with each number of threads, and Leiden turns the last bit into other communities.

@@ -69,8 +69,6 @@ def _send(function_words: dict[str, str], highest_id: int, partitions: int, inde
 def _write(
     output: Output, inputs: Sequence[tuple[PartFile, PartFile, PartFile]], highest_id: int, inbox: Inbox
 ) -> tuple[Partition, pa.Table]:
-    # After this task the workers idle while the driver's memory peaks, so they give back what earlier tasks freed.
-    pa.default_memory_pool().release_unused()
     link_file, duplicates, page_file = inputs[inbox.partition]
     links = link_file.read([*LINK_COLUMNS, "anchor"], dictionary=["target_url", "target_domain", "anchor"])
     pages = page_file.read(["page_id", "soft_404", "heading_lines"])
