@@ -98,7 +98,7 @@ def tenfold_rows(work: Workspace) -> list[str]:
 def million_rows(work: Workspace) -> list[str]:
     rows = []
     for name, copies in {"tenfold": 10, "million": 45}.items():
-        cost = work.build(name, *work.docs_times(copies))
+        cost = work.cost(name, *work.docs_times(copies))
         pages = Corpus.open(str(work.path(name))).rows(PAGES)
         for_a_page = (f"{seconds / pages * 1e3:.2f} ms" for seconds in (cost.seconds, cost.processor_seconds))
         rows.append((f"{pages:,}", f"{cost.seconds:.0f} s", *for_a_page, f"{cost.peak_bytes / 1e9:.2f} GB"))

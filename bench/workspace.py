@@ -21,7 +21,7 @@ class Workspace:
     rounds: int
     size: int | None = None
     """For the benchmarks that make up their input, if it is not to have their full size."""
-    _built: set[str] = field(default_factory=set)
+    _built: dict[str, Cost] = field(default_factory=dict)
 
     @cached_property
     def docs_archives(self) -> list[Path]:
@@ -66,12 +66,15 @@ class Workspace:
     ) -> Cost:
         """Build a corpus from nothing."""
         shutil.rmtree(self.path(name), ignore_errors=True)
-        self._built.add(name)
-        return crawlrank(verb, *arguments, "--corpus", self.path(name), environment=environment)
+        self._built[name] = crawlrank(verb, *arguments, "--corpus", self.path(name), environment=environment)
+        return self._built[name]
+
+    def cost(self, name: str, *inputs: Path) -> Cost:
+        """Give what the corpus's last build cost, and build it if there was none."""
+        return self._built.get(name) or self.build(name, *inputs)
 
     def corpus(self, name: str, *inputs: Path) -> Path:
-        if name not in self._built:
-            self.build(name, *inputs)
+        self.cost(name, *inputs)
         return self.path(name)
 
     def docs(self) -> Path:
