@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from crawlrank.archive.inputs.discovery import ArchiveFile, UnreadableFile, describe_unreadable
 from crawlrank.archive.splits import Span, Split, misaligned_splits, plan_tasks, unread_ranges
@@ -84,10 +85,8 @@ def _parse_remaining(
     """Add reports until they cover the archives or the rest cannot be read, and give the causes of any failures."""
     failures: dict[str, str] = {}
     while True:
-        if gaps := unread_ranges(archives, _spans(reports)):
-            # A tenth over the even share, so that files of about that size are not cut in two.
-            share = _bytes_of(gaps) * 11 // (10 * _TASKS_PER_CORE * context.cluster.cores)
-            tasks = plan_tasks(archives, min(max(share, _MIN_TASK_BYTES), _MAX_TASK_BYTES), _spans(reports))
+        if unread_ranges(archives, _spans(reports)):
+            tasks = tasks_for_cores(archives, list(_spans(reports)), context.cluster.cores)
             new = context.cluster.map_with_progress(tasks, task, _bytes_of, context.progress.read)
         elif mended := misaligned_splits(_spans(reports)):
             # A range that began inside a payload is read again, from the place where the range before it stopped.
@@ -104,6 +103,15 @@ def _parse_remaining(
         if (failed and failures) or (checkpoints.failed() and unread_ranges(archives, _spans(reports))):
             return failures | failed
         failures |= failed
+
+
+def tasks_for_cores(archives: Sequence[ArchiveFile], done: Sequence[Split], cores: int) -> list[list[Split]]:
+    """Plan the tasks that read what is not `done`. The last are half the size, so that the cores end together."""
+    # A tenth over the even share, so that files of about that size are not cut in two.
+    share = _bytes_of(unread_ranges(archives, done)) * 11 // (10 * _TASKS_PER_CORE * cores)
+    size = min(max(share, _MIN_TASK_BYTES), _MAX_TASK_BYTES)
+    first = plan_tasks(archives, size, done)[:-cores]
+    return first + plan_tasks(archives, max(size // 2, _MIN_TASK_BYTES), chain(done, *first))
 
 
 def _pair_across_tasks(context: Context, reports: Sequence[ParseReport]) -> None:
