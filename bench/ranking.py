@@ -33,7 +33,8 @@ from crawlrank.text.stems import query_terms
 from crawlrank.topics.topic_file import read_topics
 
 QUERIES = 1_000
-ROUNDS = 3
+ROUNDS = 7
+_PEER = "Tantivy, ranking"
 
 _VARIANTS: dict[str, dict[str, object]] = {
     "`bm25f`": {},
@@ -63,12 +64,9 @@ def speed_rows(folder: Path) -> list[str]:
     corpus = Corpus.open(str(folder))
     queries = title_queries(corpus)
     with tempfile.TemporaryDirectory(prefix="crawlrank-") as scratch:
-        peer = _tantivy(corpus, scratch)
-        time_each(peer, queries)
-        peer_timing = _timing([time_each(peer, queries) for _ in range(ROUNDS)])
-    timings = {"Tantivy, ranking": peer_timing, **_timings(corpus, map_shards(corpus), queries)}
+        timings = _timings(corpus, map_shards(corpus), queries, {_PEER: _tantivy(corpus, scratch)})
     rows = [
-        [name, f"{median:.2f} ms", f"{tail:.2f} ms", f"{tail / peer_timing.tail:.1f}×"]
+        [name, f"{median:.2f} ms", f"{tail:.2f} ms", f"{tail / timings[_PEER].tail:.1f}×"]
         for name, (median, tail) in timings.items()
     ]
     return table([f"top 10 of {corpus.rows(PAGES):,} pages", "median", "95th percentile", "against Tantivy"], rows)
@@ -149,20 +147,24 @@ def _alone(folder: Path, queries: Sequence[str]) -> tuple[dict[str, Timing], str
     """Measure in a process that does nothing else."""
     corpus = Corpus.open(str(folder))
     shards = map_shards(corpus)
-    return _timings(corpus, shards, queries), memory_text(psutil.Process().memory_info())
+    return _timings(corpus, shards, queries, {}), memory_text(psutil.Process().memory_info())
 
 
-def _timings(corpus: Corpus, shards: Sequence[Shard], queries: Sequence[str]) -> dict[str, Timing]:
-    """Each round has a new searcher, which remembers no word. The files stay mapped, as the peer's do."""
+def _timings(
+    corpus: Corpus, shards: Sequence[Shard], queries: Sequence[str], peers: Mapping[str, Callable[[str], object]]
+) -> dict[str, Timing]:
+    """The sides take turns. Each round has a new searcher, which remembers no word, and the files stay mapped."""
 
     def one_round(ask: Callable[[Searcher, str], object]) -> list[float]:
         gc.collect()  # The last round's searcher must not count as memory.
         query_terms.cache_clear()
         return time_each(partial(ask, Searcher([Node(corpus, shards, SearchSettings())])), queries)
 
-    one_round(_search)
     kinds = {"crawlrank, ranking": _rank, "crawlrank, with snippets and facets": _search}
-    return {name: _timing([one_round(ask) for _ in range(ROUNDS)]) for name, ask in kinds.items()}
+    sides = {name: partial(time_each, peer, queries) for name, peer in peers.items()}
+    sides |= {name: partial(one_round, ask) for name, ask in kinds.items()}
+    _, *rounds = ({name: side() for name, side in sides.items()} for _ in range(1 + ROUNDS))
+    return {name: _timing([each[name] for each in rounds]) for name in sides}
 
 
 def _timing(rounds: Sequence[Sequence[float]]) -> Timing:
