@@ -31,6 +31,7 @@ class Signals:
     def __init__(self, corpus: Corpus, collection: Collection) -> None:
         self.collection = collection
         self._corpus = corpus
+        self._adjacency = Adjacency([part.map_table() for part in corpus.parts(GRAPH) if corpus.has("graph")])
         self.canonical_ids = collection.page_ids.copy()
         """For each page, the id of its group's canonical page, or its own id."""
         if corpus.has("duplicates"):
@@ -125,10 +126,6 @@ class Signals:
         by_page = np.zeros(len(self.collection))
         by_page[pages] = gains[rows]
         return by_page
-
-    @cached_property
-    def _adjacency(self) -> Adjacency:
-        return Adjacency([part.map_table() for part in self._corpus.parts(GRAPH) if self._corpus.has("graph")])
 
     @cached_property
     def _ranks(self) -> dict[str, Floats]:

@@ -15,6 +15,7 @@ from crawlrank.corpus.tables.duplicates import DUPLICATES
 from crawlrank.corpus.tables.idf import IDF
 from crawlrank.corpus.tables.ingest import LINKS, PAGES
 from crawlrank.index.shard import Shard
+from crawlrank.spark.memory import release_freed_memory
 from crawlrank.spark.shuffle.messages import Inbox, Message, Stream, partition_of
 from crawlrank.spark.stage import Context
 from crawlrank.text.stopwords import all_stop_words
@@ -69,6 +70,8 @@ def _send(function_words: dict[str, str], highest_id: int, partitions: int, inde
 def _write(
     output: Output, inputs: Sequence[tuple[PartFile, PartFile, PartFile]], highest_id: int, inbox: Inbox
 ) -> tuple[Partition, pa.Table]:
+    # After this task the workers idle while the driver's memory peaks. On a cluster they release nothing when idle.
+    release_freed_memory()
     link_file, duplicates, page_file = inputs[inbox.partition]
     links = link_file.read([*LINK_COLUMNS, "anchor"], dictionary=["target_url", "target_domain", "anchor"])
     pages = page_file.read(["page_id", "soft_404", "heading_lines"])
