@@ -121,6 +121,7 @@ def test_status_names_the_archives_of_the_earlier_reader_until_they_are_read_aga
 
     assert "An earlier page reader read 2 of 2 archives, such as /tmp/crawls/app.warc." in status()
     assert f"crawlrank run ARCHIVE... --add --corpus {stored}" in status()
+    assert f"columns are empty. To fill them:\n  crawlrank run --corpus {stored}\n" in status()
 
     app = write_warc(tmp_path / "app.warc", APP)
     with monkeypatch.context() as earlier_release:

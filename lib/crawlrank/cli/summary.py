@@ -67,7 +67,8 @@ def _print_warnings(finished: RunResult, stages: Sequence[str]) -> None:
         )
     if finished.reset:
         print_message(
-            f"Warning: this corpus had been built with {', '.join(finished.reset)}, which this command did not give."
+            f"Warning: this corpus had been built with {', '.join(finished.reset)}, which this command did not give. "
+            "If that was a mistake, run it again with them."
         )
     if stale := corpus.manifest.out_of_date():
         print_message(f"Now out of date: {', '.join(stale)}. `crawlrank run` with no INPUT brings them up to date.")

@@ -37,6 +37,7 @@ def status(corpus: CorpusOption, as_json: Annotated[bool, typer.Option("--json",
 
 
 def _report(opened: "Corpus", found: Sequence["Damage"], as_json: bool) -> None:
+    from crawlrank.corpus.manifest import FORMAT_VERSION
     from crawlrank.corpus.parsed.catalog import CATALOG, Catalog, read_catalog
 
     damaged = {damage.part.folder for damage in found}
@@ -50,13 +51,17 @@ def _report(opened: "Corpus", found: Sequence["Damage"], as_json: bool) -> None:
         print(json.dumps(report | files, indent=2, default=datetime.isoformat))
         return
     _show_tables(tables)
+    where = f"--corpus {shlex.quote(str(opened.root))}"
+    if opened.manifest.format_version < FORMAT_VERSION:
+        print_result("\nThe corpus has an earlier format, so the newer tables and columns are empty. To fill them:")
+        print_result(f"  crawlrank run {where}")
     if earlier:
         share = f"{len(earlier):,} of {counted(len(catalog.archives), 'archive')}"
         print_result(f"\nAn earlier page reader read {share}, such as {earlier[0]}.")
         print_result(
             "This release finds main text and dates better. To read them again, run with your --config and --topics:"
         )
-        print_result(f"  crawlrank run ARCHIVE... --add --corpus {shlex.quote(str(opened.root))}")
+        print_result(f"  crawlrank run ARCHIVE... --add {where}")
 
 
 def _table_states(opened: "Corpus", damaged: set[str]) -> dict[str, dict[str, Any]]:
