@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -51,6 +52,16 @@ corpus = crawlrank.open_corpus(sys.argv[1])
 print(corpus.search("lang:ru").total, len(corpus.sql("from pages")), "pyspark" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code, str(sample_corpus.root)], text=True) == "6 50 False\n"
+
+
+def test_search_that_has_begun_can_expand_after_the_graph_is_replaced(sample_corpus, build_corpus, tmp_path):
+    root = shutil.copytree(str(sample_corpus.root), tmp_path / "corpus")
+    expected = crawlrank.open_corpus(root).search("bees", expand=True).hits
+    opened, former = crawlrank.open_corpus(root), set(root.glob("_graph/*"))
+    opened.search("bees")
+    build_corpus([], "graph.max_rounds=50", stages=["graph"], at=root)
+    assert len(former - set(root.glob("_graph/*"))) == 1
+    assert opened.search("bees", expand=True).hits == expected
 
 
 def test_open_corpus_takes_only_the_settings_that_it_uses(sample_corpus):
